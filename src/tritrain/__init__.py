@@ -1,0 +1,1 @@
+"""Label a table from a few labeled rows."""

@@ -1,0 +1,1 @@
+"""Frames to matrices, and labels to codes."""
