@@ -1,0 +1,46 @@
+"""The one way a hot loop is compiled.
+
+A kernel and the kernels it calls must share a file: Numba's cache watches only that file.
+"""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core import event
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile on first use. No `fastmath` (NaN means missing) and no threads of Numba's own."""
+    try:
+        return numba.njit(function, nogil=True, cache=True, error_model="numpy")
+    except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
+        return numba.njit(function, nogil=True, error_model="numpy")
+
+
+def read_only(matrix: np.ndarray) -> np.ndarray:
+    """A caller's matrix in one form, since each dtype, order and write flag compiles anew."""
+    view = np.ascontiguousarray(matrix, dtype=np.float64).view()
+    view.flags.writeable = False
+    return view
+
+
+class _CompileNotice(event.Listener):
+    """Explains the pause of a first run. Numba sends no event when it loads from its cache."""
+
+    said = False
+
+    def on_start(self, event: event.Event) -> None:
+        if not self.said and event.data["dispatcher"].__module__.startswith("tritrain."):
+            self.said = True
+            logging.getLogger("tritrain").warning(
+                "Compiling tritrain's inner loops. This takes some seconds, on the first run only."
+            )
+
+    def on_end(self, event: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
