@@ -1,1 +1,5 @@
 """How good a method is: splits, estimates, calibration and comparisons."""
+
+from tritrain.evaluation.splitter import LabeledKFold
+
+__all__ = ["LabeledKFold"]

@@ -1,0 +1,82 @@
+"""Cross-validation for partly labeled data."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import BaseCrossValidator
+from sklearn.utils import check_consistent_length, check_random_state
+
+from tritrain.errors import InputError
+from tritrain.features.labels import UNLABELED, encode_target
+from tritrain.methods.parameters import whole_number
+
+
+def assign_folds(
+    labels: np.ndarray, n_folds: int, rng: np.random.Generator, groups: np.ndarray | None = None
+) -> np.ndarray:
+    """A fold for each labeled row. A group stays whole, and each class is spread evenly."""
+    groups = np.arange(len(labels)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    sizes = np.bincount(groups)
+    label_of = np.empty(len(sizes), int)
+    label_of[groups] = labels
+    fold_of, filled = np.empty(len(sizes), int), np.zeros(n_folds, int)
+    # Class by class and largest first, each group joins the fold with the fewest rows so far.
+    for group in np.lexsort((rng.random(len(sizes)), -sizes, label_of)):
+        fold_of[group] = filled.argmin()
+        filled[fold_of[group]] += sizes[group]
+    return fold_of[groups]
+
+
+class LabeledKFold(BaseCrossValidator):
+    """Stratified folds that test on labeled rows only and train on every unlabeled row.
+
+    Parameters
+    ----------
+    n_splits : int, default=5
+        The number of folds.
+    unlabeled : "auto", None or a label, default="auto"
+        What marks an unlabeled row, as in the estimators.
+    random_state : int or RandomState, default=0
+        Seeds the shuffle.
+
+    Examples
+    --------
+    >>> y = ["a", None, "b", "a", None, "b"]
+    >>> for train, test in LabeledKFold(2).split([[0]] * 6, y):
+    ...     print(sorted(y[row] for row in test), {1, 4} <= set(train))
+    ['a', 'b'] True
+    ['a', 'b'] True
+    """
+
+    __metadata_request__split: ClassVar[dict[str, bool]] = {"groups": True}
+
+    def __init__(self, n_splits: int = 5, *, unlabeled: Any = "auto", random_state: Any = 0):
+        self.n_splits = n_splits
+        self.unlabeled = unlabeled
+        self.random_state = random_state
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """The number of folds."""
+        return self.n_splits
+
+    def split(
+        self, X: Any, y: Any = None, groups: Any = None
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Yield training and test rows. Labeled rows with the same `groups` value share a fold."""
+        whole_number(2).check("n_splits", self.n_splits)
+        codes = encode_target(y, self.unlabeled).codes
+        check_consistent_length(X, codes, groups)
+        labeled = np.flatnonzero(codes != UNLABELED)
+        if groups is not None:
+            groups = pd.factorize(np.asarray(groups)[labeled])[0]
+        n_units = len(labeled if groups is None else np.unique(groups))
+        if n_units < self.n_splits:
+            unit = "rows" if groups is None else "groups"
+            raise InputError(f"{n_units} labeled {unit} are too few for n_splits={self.n_splits}.")
+        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        folds = np.full(len(codes), -1)
+        folds[labeled] = assign_folds(codes[labeled], self.n_splits, rng, groups)
+        for fold in range(self.n_splits):
+            yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)

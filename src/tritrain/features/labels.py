@@ -1,0 +1,96 @@
+"""A target to class codes, and the question of which rows are unlabeled."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import column_or_1d
+
+from tritrain.errors import InputError
+from tritrain.limits import CLASSES
+
+UNLABELED = -1
+
+
+@dataclass(frozen=True)
+class Target:
+    """`classes[codes]` are the labels. Unlabeled rows have the code `UNLABELED`."""
+
+    classes: np.ndarray
+    codes: np.ndarray
+    marker: Any  # What marked a row as unlabeled, besides a missing value. None if nothing did.
+
+
+def encode_target(y: Any, unlabeled: Any) -> Target:
+    """Find the classes and the unlabeled rows. `unlabeled` is "auto", None or the marker."""
+    first_seen, values = pd.factorize(_as_vector(y))  # None, NaN and pd.NA become -1.
+    labels = values.tolist()
+    marker = unlabeled
+    if isinstance(unlabeled, str) and unlabeled == "auto":
+        marker = _settle_marker(labels, first_seen)
+    kept = [i for i, label in enumerate(labels) if marker is None or label != marker]
+    classes = _as_classes(values[kept])
+    order = np.argsort(classes)
+    code_of = np.full(len(labels) + 1, UNLABELED)  # The extra entry is the one that -1 reaches.
+    code_of[np.array(kept, dtype=int)[order]] = np.arange(len(kept))
+    return Target(classes[order], code_of[first_seen], marker)
+
+
+def require_classes(n_classes: int) -> None:
+    """Refuse a target that there is nothing to learn from."""
+    if n_classes < 2:
+        found = "No row is labeled" if n_classes == 0 else "The labeled rows are all of one class"
+        raise InputError(f"{found}. Label at least one row in each of two or more classes.")
+    CLASSES.check(n_classes, "The target")
+
+
+def _as_vector(y: Any) -> np.ndarray:
+    if y is None:
+        raise InputError("This estimator requires y to be passed, but the target y is None.")
+    if isinstance(y, list | tuple):  # NumPy would turn a -1 among text into the text "-1".
+        y = np.array(y, dtype=object)
+    elif hasattr(y, "to_list") and not isinstance(y.dtype, np.dtype):
+        y = np.array(y.to_list(), dtype=object)  # Keeps integers that have blanks from floats.
+    y = np.asarray(y)
+    return y if y.ndim == 1 else column_or_1d(y, warn=True)
+
+
+def _settle_marker(labels: list[Any], first_seen: np.ndarray) -> int | None:
+    """Decide whether -1 marks unlabeled rows, as in scikit-learn, or is a class."""
+    spelling = -1 if -1 in labels else "-1"
+    if spelling not in labels:
+        return None
+    n_missing = np.count_nonzero(first_seen < 0)
+    if n_missing and n_missing > np.count_nonzero(first_seen == labels.index(spelling)):
+        return None
+    if spelling == "-1":
+        problem = 'y has the text "-1" among its labels'
+    elif n_missing:
+        problem = "y has both missing values and -1"
+    elif len(labels) == 2:
+        problem = "y has only -1 and one class, and at least two classes need labeled rows"
+    else:
+        return -1
+    raise InputError(
+        f"{problem}. Pass unlabeled={spelling!r} if that marks the unlabeled rows, "
+        "or unlabeled=None if it is a class."
+    )
+
+
+def _as_classes(values: np.ndarray) -> np.ndarray:
+    """Labels in their natural dtype, so that scikit-learn's metrics accept the predictions."""
+    if values.dtype == object:
+        n_text = sum(isinstance(value, str) for value in values)
+        if 0 < n_text < len(values):
+            raise InputError(
+                "y mixes text and other labels. Use one kind, and name a value that marks "
+                "unlabeled rows with unlabeled=."
+            )
+        if n_text == 0:
+            values = np.array(values.tolist())
+    if values.dtype.kind == "c" or (
+        values.dtype.kind == "f" and not np.all(np.isfinite(values) & (values == values.round()))
+    ):
+        raise InputError("Unknown label type: continuous. y must hold classes, not measurements.")
+    return values

@@ -1,0 +1,129 @@
+"""Encoded rows, and the forms of them that different learners need."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass, field
+from threading import RLock
+from typing import Any, Self, TypeVar
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from tritrain.features.encoders import Encoder, Table, as_table, fit_encoder, take_rows
+from tritrain.features.scaler import Scaler
+
+T = TypeVar("T")
+
+_BLOCK_CELLS = 1 << 19
+
+
+def blocks(n_rows: int, n_columns: int) -> Iterator[slice]:
+    """Runs of rows small enough that working on one needs little memory."""
+    step = min(max(_BLOCK_CELLS // n_columns, 1024), 16_384)
+    return (slice(start, start + step) for start in range(0, max(n_rows, 1), step))
+
+
+@dataclass(eq=False)
+class Rows:
+    """Rows as a matrix of numbers, category codes and NaN. Other forms are made on demand.
+
+    Nothing here knows a label, so fits that hide different labels can share one `Rows`.
+    """
+
+    matrix: np.ndarray
+    encoder: Encoder
+    _original: Callable[[], Table]
+    _parent: "Rows | None" = None
+    _memo: dict[Hashable, Any] = field(default_factory=dict)
+    _lock: RLock = field(default_factory=RLock)
+
+    @classmethod
+    def fit(
+        cls, X: Any, categorical_features: Any = None, kinds: Mapping[str, str] | None = None
+    ) -> Self:
+        """Learn how to encode X, and encode it."""
+        table = as_table(X)
+        encoder, matrix = fit_encoder(table, categorical_features, kinds)
+        return cls(matrix, encoder, lambda: table)
+
+    @classmethod
+    def encode(cls, table: Table, encoder: Encoder) -> Self:
+        """Encode new rows as the fitted ones were."""
+        return cls(encoder.encode(table), encoder, lambda: table)
+
+    def __len__(self) -> int:
+        return len(self.matrix)
+
+    @property
+    def levels(self) -> np.ndarray:
+        """Per matrix column: its number of categories, or 0 for a number."""
+        return self.encoder.levels
+
+    @property
+    def source(self) -> np.ndarray:
+        """Per matrix column: the position of the original column, or -1 for a mix of all."""
+        return self.encoder.source
+
+    @property
+    def embedded(self) -> np.ndarray:
+        """Per matrix column: whether it is an SVD component, of text or of a sparse matrix."""
+        return self.encoder.embedded
+
+    @property
+    def original(self) -> Table:
+        """The rows as the user gave them."""
+        return self.cached("original", self._original)
+
+    @property
+    def scaler(self) -> Scaler:
+        """The scaler of the whole table that these rows came from."""
+        if self._parent is not None:
+            return self._parent.scaler
+        return self.cached(
+            "scaler", lambda: Scaler.fit(self.matrix, self.levels, self.source, self.embedded)
+        )
+
+    @property
+    def scaled(self) -> np.ndarray:
+        """Imputed, standardized and one-hot. For fitting: a member keeps the scaler it saw."""
+        return self.scaled_by(self.scaler)
+
+    def scaled_by(self, scaler: Scaler) -> np.ndarray:
+        return self.cached(scaler, lambda: scaler.transform(self.matrix))
+
+    def cached(self, key: Hashable, build: Callable[[], T]) -> T:
+        """Build something that depends on these rows alone, once."""
+        with self._lock:
+            if key not in self._memo:
+                self._memo[key] = build()
+            return self._memo[key]
+
+    def take(self, index: np.ndarray | slice) -> "Rows":
+        return self._derive(self.matrix[index], lambda: take_rows(self.original, index))
+
+    def extend(self, matrix: np.ndarray) -> "Rows":
+        """These rows followed by made-up ones."""
+        made_up = self.like(matrix)
+        return self._derive(
+            np.concatenate([self.matrix, matrix]), lambda: _stack(self.original, made_up.original)
+        )
+
+    def like(self, matrix: np.ndarray) -> "Rows":
+        """Made-up rows. In their original form, they borrow what a number cannot give back."""
+
+        def decode() -> Table:
+            template = take_rows(self.original, np.arange(len(matrix)) % len(self))
+            return self.encoder.decode(matrix, template)
+
+        return self._derive(matrix, decode)
+
+    def _derive(self, matrix: np.ndarray, original: Callable[[], Table]) -> "Rows":
+        return Rows(matrix, self.encoder, original, self)
+
+
+def _stack(first: Table, second: Table) -> Table:
+    if isinstance(first, np.ndarray):
+        return np.vstack([first, second])
+    if sparse.issparse(first):
+        return sparse.vstack([first, second], format="csr")
+    return pd.concat([first, second], ignore_index=True)

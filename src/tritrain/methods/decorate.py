@@ -1,0 +1,150 @@
+"""DECORATE: algorithms 1 and 2 of Wang and Chen (2022)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from tritrain.features.rows import Rows
+from tritrain.learners.divergence import divergence
+from tritrain.methods.artificial import RowInventor, contrary_labels
+from tritrain.methods.base import SemiSupervisedClassifier
+from tritrain.methods.members import Average, TreeLearner, choose_learners
+from tritrain.methods.parameters import POSITIVE, SWITCH, Allowed, one_of, whole_number
+from tritrain.methods.rounds import Student
+from tritrain.methods.task import Learner, Member, Result, Sample, Step, Task
+
+
+class Decorator:
+    """Fits candidates on real rows plus artificial ones that contradict an ensemble."""
+
+    def __init__(self, task: Task, rows: Rows, labels: np.ndarray, share: float) -> None:
+        self._task, self._rows, self._labels = task, rows, labels
+        self._inventor = RowInventor(rows)
+        self.n_artificial = max(1, int(share * len(rows) + 1e-9))
+
+    def candidate(self, learner: Learner, ensemble: Member) -> Student:
+        rng = self._task.rng
+        invented = self._inventor.draw(self.n_artificial, rng)
+        contrary = contrary_labels(ensemble.probabilities(self._rows.like(invented)), rng)
+        rows = self._rows.extend(invented)
+        sample = Sample(np.arange(len(rows)), np.concatenate([self._labels, contrary]))
+        return Student(self._task, learner, learner.fit(rows, sample, self._task.n_classes, rng))
+
+
+def error_rate(probabilities: np.ndarray, labels: np.ndarray) -> float:
+    return np.count_nonzero(probabilities.argmax(axis=1) != labels) / len(labels)
+
+
+@dataclass(frozen=True)
+class Trial:
+    candidate: Student
+    error: float
+    diversity: float
+    kept: bool
+
+
+def decorate(
+    task: Task,
+    learners: Sequence[Learner],
+    max_trials: int,
+    share: float,
+    diversity: bool,
+    between: str,
+) -> tuple[list[Student], list[Trial]]:
+    """Grow an ensemble of up to one member per learner. `diversity` makes it algorithm 2."""
+    labels = task.labeled.labels
+    first = Student(task, learners[0], task.fit_each(learners[:1], [task.labeled])[0])
+    ensemble, on_labeled, on_probe = [first], first.on_labeled, first.on_probe
+    error, least_diversity = error_rate(on_labeled, labels), 0.0
+    decorator = Decorator(task, task.labeled_rows, labels, share)
+    trials: list[Trial] = []
+    while len(ensemble) < len(learners) and len(trials) + 1 < max_trials:
+        members = Average(tuple(student.member for student in ensemble))
+        candidate = decorator.candidate(learners[len(ensemble)], members)
+        new_error = error_rate(on_labeled + candidate.on_labeled, labels)
+        spread = divergence(candidate.on_probe, on_probe / len(ensemble), between)
+        kept = new_error <= error and (not diversity or spread >= least_diversity)
+        trials.append(Trial(candidate, new_error, spread, kept))
+        if kept:
+            ensemble.append(candidate)
+            on_labeled, on_probe = on_labeled + candidate.on_labeled, on_probe + candidate.on_probe
+            error, least_diversity = new_error, spread
+    return ensemble, trials
+
+
+class DecorateClassifier(SemiSupervisedClassifier):
+    """An ensemble made diverse by artificial rows whose labels contradict it.
+
+    It takes no pseudo-labels. Only the diversity test looks at the unlabeled rows.
+
+    Parameters
+    ----------
+    estimator : classifier or list of `n_estimators`, default=None
+        The members. None is the built-in decision tree.
+    n_estimators : int, default=15
+        The most members.
+    max_iter : int, default=50
+        The most trials, of which the first member is one. `history_` has a round for each other.
+    artificial_share : float, default=1.0
+        Artificial rows in a trial, as a share of the labeled rows.
+    diversity : bool, default=False
+        Also require each member to diverge from the ensemble at least as much as the last did.
+    divergence : {"rows", "classes"}, default="rows"
+        The Jensen-Shannon divergence between each row's probabilities, averaged, or between
+        the histograms of predicted classes.
+    unlabeled, categorical_features, n_jobs, random_state
+        As in `TriTrainingClassifier`.
+
+    References
+    ----------
+    Melville and Mooney, "Creating diversity in ensembles using artificial data",
+    Information Fusion 6(1), 2005.
+    """
+
+    _allowed: ClassVar[dict[str, Allowed]] = {
+        "n_estimators": whole_number(1),
+        "artificial_share": POSITIVE,
+        "diversity": SWITCH,
+        "divergence": one_of("rows", "classes"),
+    }
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        n_estimators: int = 15,
+        max_iter: int = 50,
+        artificial_share: float = 1.0,
+        diversity: bool = False,
+        divergence: str = "rows",
+        unlabeled: Any = "auto",
+        categorical_features: Any = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.estimator = estimator
+        self.n_estimators = n_estimators
+        self.max_iter = max_iter
+        self.artificial_share = artificial_share
+        self.diversity = diversity
+        self.divergence = divergence
+        self.unlabeled = unlabeled
+        self.categorical_features = categorical_features
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _learn(self, task: Task) -> Result:
+        learners = choose_learners(self.estimator, [TreeLearner()] * self.n_estimators)
+        ensemble, trials = decorate(
+            task, learners, self.max_iter, self.artificial_share, self.diversity, self.divergence
+        )
+        history, seat = [], 1
+        for number, trial in enumerate(trials, 1):
+            outcome = "the candidate was kept" if trial.kept else "the candidate was rejected"
+            history.append(Step(number, seat, outcome, trial.error, diversity=trial.diversity))
+            seat += trial.kept
+        model = Average(tuple(student.member for student in ensemble))
+        is_full = len(ensemble) == len(learners)
+        return Result(model, len(trials) + 1, "no_change" if is_full else "max_iter", history)

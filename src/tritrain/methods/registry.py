@@ -1,0 +1,41 @@
+"""The methods by the names that the command knows them by. Importing this loads none of them."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from tritrain.errors import InputError
+
+if TYPE_CHECKING:
+    from tritrain.methods.base import SemiSupervisedClassifier
+
+DEFAULT_METHOD = "tddc"
+
+# Name: (module, class).
+METHODS = {
+    "tddc": ("tddc", "TDDCClassifier"),
+    "tri": ("tri_training", "TriTrainingClassifier"),
+    "tri-d": ("disagreement", "DisagreementTriTrainingClassifier"),
+    "tce": ("cross_entropy", "CrossEntropyTriTrainingClassifier"),
+    "decorate": ("decorate", "DecorateClassifier"),
+    "propagation": ("propagation", "LabelPropagationClassifier"),
+}
+
+
+def method_class(name: str) -> "type[SemiSupervisedClassifier]":
+    if name not in METHODS:
+        raise InputError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
+    module, class_name = METHODS[name]
+    return getattr(import_module(f"tritrain.methods.{module}"), class_name)
+
+
+def make_method(
+    name: str, settings: Mapping[str, Any] | None = None, seed: int = 0
+) -> "SemiSupervisedClassifier":
+    """A seeded estimator, with any of its parameters set by name."""
+    estimator = method_class(name)(random_state=seed)
+    known = estimator.get_params()
+    for parameter in settings or {}:
+        if parameter not in known:
+            raise InputError(f"{name} has no parameter {parameter!r}. It has {', '.join(known)}.")
+    return estimator.set_params(**(settings or {}))
