@@ -1,0 +1,3 @@
+from tritrain.cli import main
+
+main()

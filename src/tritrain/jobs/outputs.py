@@ -1,0 +1,55 @@
+"""Which files a job may replace. A user's input and a user's edits never are."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from tritrain.errors import InputError
+
+
+def claim(outputs: Iterable[Path], inputs: Iterable[Path], force: bool) -> None:
+    """Before the work starts, refuse outputs that must not or cannot be written."""
+    inputs = [path for path in inputs if path.exists()]
+    for path in outputs:
+        if not path.exists():
+            _require_writable(next(p for p in path.absolute().parents if p.exists()), path)
+        elif any(path.samefile(source) for source in inputs):
+            raise InputError(f"{path} is an input, which is never replaced. Choose another --out.")
+        elif not path.is_file():
+            raise InputError(f"{path} is not a file that can be replaced. Choose another --out.")
+        elif _was_edited(path):
+            raise InputError(
+                f"{path} was edited after tritrain wrote it, so not even --force replaces it. "
+                "Choose another --out, or move the file away."
+            )
+        elif not force:
+            raise InputError(
+                f"{path} exists already. Pass --force to replace it, or another --out."
+            )
+        else:
+            _require_writable(path.absolute().parent, path)
+
+
+def remember(table: Path) -> None:
+    """Leave a hidden checksum beside a table that people may type labels into."""
+    _record_of(table).write_text(_checksum(table))
+
+
+def _was_edited(path: Path) -> bool:
+    record = _record_of(path)
+    return record.is_file() and record.read_bytes() != _checksum(path).encode()
+
+
+def _record_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.sha256")
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _require_writable(folder: Path, output: Path) -> None:
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise InputError(f"Cannot write {output}: {folder} is not a folder that you can write to.")
