@@ -1,0 +1,98 @@
+"""Finding a column by the name that a person types, and naming the columns that tritrain adds."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from tritrain.errors import InputError
+
+ROW_COLUMN = "tritrain_row"
+
+_LISTED = 12
+
+
+def name_key(name: object) -> str:
+    """A name without what people type differently: case, spaces and underscores.
+
+    >>> name_key(" Petal  Width ") == name_key("petal_width")
+    True
+    """
+    text = unicodedata.normalize("NFKC", str(name)).casefold()
+    return re.sub(r"[\s_\u200b\ufeff]+", "", text) or text.strip()
+
+
+def find_column(names: Iterable[str], wanted: str | int) -> str:
+    """The column called `wanted`, exactly or else loosely, or else with that number from 1."""
+    names, wanted = list(names), str(wanted)
+    if wanted in names:
+        return wanted
+    alike = [name for name in names if name.strip() == wanted.strip()] or [
+        name for name in names if name_key(name) == name_key(wanted)
+    ]
+    if len(alike) == 1:
+        return alike[0]
+    if alike:
+        raise InputError(f"{wanted!r} could be {quoted(alike)}. Type the name exactly.")
+    if re.fullmatch(r"[0-9]{1,9}", wanted.strip()):
+        if 1 <= int(wanted) <= len(names):
+            return names[int(wanted) - 1]
+        raise InputError(f"There is no column {wanted}: they are numbered 1 to {len(names)}.")
+    by_key = {name_key(name): name for name in names}
+    closest = [by_key[key] for key in difflib.get_close_matches(name_key(wanted), by_key)]
+    hint = f"Closest: {quoted(closest)}" if closest else f"The columns are {quoted(names)}"
+    raise InputError(f"There is no column {wanted!r}. {hint}.")
+
+
+def match_columns(names: Iterable[object], wanted: Sequence[str]) -> list[int]:
+    """The place among `names` of each wanted column, matched exactly or else loosely."""
+    spelled = [str(name) for name in names]
+    if spelled == list(wanted):
+        return list(range(len(wanted)))
+    exact = {name: place for place, name in reversed(list(enumerate(spelled)))}
+    loose: dict[str, list[int]] = {}
+    if not exact.keys() >= set(wanted):
+        for name in exact.keys() - set(wanted):
+            loose.setdefault(name_key(name), []).append(exact[name])
+    places, missing = [], []
+    for name in wanted:
+        found = [exact[name]] if name in exact else loose.pop(name_key(name), [])
+        if len(found) == 1:
+            places += found
+        else:
+            missing.append(name)
+    if missing:
+        noun = "column" if len(missing) == 1 else "columns"
+        raise InputError(f"The table lacks the {noun} {quoted(missing)}, which the model needs.")
+    return places
+
+
+def predicted_column(target: str) -> str:
+    return f"{target}_predicted"
+
+
+def confidence_column(target: str) -> str:
+    return f"{target}_confidence"
+
+
+def probability_column(target: str, label: object) -> str:
+    return f"{target}_probability_{label}"
+
+
+def added_columns(names: Iterable[str], target: str | None) -> list[str]:
+    """The columns among `names` that an earlier run added for this target."""
+    fixed, prefixes = {name_key(ROW_COLUMN)}, []
+    if target is not None:
+        fixed |= {name_key(predicted_column(target)), name_key(confidence_column(target))}
+        prefixes = [probability_column(target.strip(), "").casefold()]
+    return [
+        name
+        for name in names
+        if name_key(name) in fixed or name.strip().casefold().startswith(tuple(prefixes))
+    ]
+
+
+def quoted(values: Sequence[object], most: int = _LISTED) -> str:
+    """Values for a message: the first few, each cut to a readable length."""
+    shown = [repr(text if len(text) <= 40 else text[:39] + "…") for text in map(str, values[:most])]
+    return ", ".join(shown) + (f" and {len(values) - most:,} more" if len(values) > most else "")
