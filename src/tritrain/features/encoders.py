@@ -43,6 +43,10 @@ def take_rows(table: Table, index: np.ndarray | slice) -> Table:
     return table.iloc[index] if isinstance(table, pd.DataFrame) else table[index]
 
 
+def take_columns(table: Table, columns: np.ndarray) -> Table:
+    return table.iloc[:, columns] if isinstance(table, pd.DataFrame) else table[:, columns]
+
+
 @dataclass(frozen=True, eq=False)
 class ArrayEncoder:
     """Columns that are all numbers already."""

@@ -9,7 +9,16 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from tritrain.features.encoders import Encoder, Table, as_table, fit_encoder, take_rows
+from tritrain.features.encoders import (
+    ArrayEncoder,
+    Encoder,
+    FoldingEncoder,
+    Table,
+    as_table,
+    fit_encoder,
+    take_columns,
+    take_rows,
+)
 from tritrain.features.scaler import Scaler
 
 T = TypeVar("T")
@@ -70,6 +79,11 @@ class Rows:
         return self.encoder.embedded
 
     @property
+    def is_folded(self) -> bool:
+        """Whether the matrix only summarizes a wide sparse one."""
+        return isinstance(self.encoder, FoldingEncoder)
+
+    @property
     def original(self) -> Table:
         """The rows as the user gave them."""
         return self.cached("original", self._original)
@@ -100,6 +114,22 @@ class Rows:
 
     def take(self, index: np.ndarray | slice) -> "Rows":
         return self._derive(self.matrix[index], lambda: take_rows(self.original, index))
+
+    def places_of(self, columns: np.ndarray) -> np.ndarray:
+        """The matrix columns that come from the original columns at these positions."""
+        return np.flatnonzero(np.isin(self.source, columns, kind="table"))
+
+    def view(self, columns: np.ndarray) -> "Rows":
+        """These rows with only the original columns at these positions, and their own scaler."""
+        if self.is_folded:  # Its components mix all columns, so fold again without the others.
+            masked = sparse.csr_array(self.original, copy=True)
+            masked.data[~np.isin(masked.indices, columns)] = 0
+            matrix, encoder = self.encoder.encode(masked), self.encoder
+        else:
+            places = self.places_of(columns)
+            matrix = self.matrix.take(places, axis=1)
+            encoder = ArrayEncoder(self.levels[places], self.source[places], self.embedded[places])
+        return Rows(matrix, encoder, lambda: take_columns(self.original, columns))
 
     def extend(self, matrix: np.ndarray) -> "Rows":
         """These rows followed by made-up ones."""
