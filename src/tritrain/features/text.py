@@ -1,0 +1,136 @@
+"""Free text in any script, as a few numbers: TF-IDF of its words, reduced by SVD."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from tritrain.tables.columns.cells import spread
+from tritrain.tables.columns.kinds import UNSPACED
+
+_FITTED_TEXTS = 10_000
+_FITTED_BYTES = 8_000_000
+_READ_CHARACTERS = 10_000
+_MOST_TERMS = 20_000
+_MOST_COMPONENTS = 100
+_BLOCK_ROWS = 20_000
+_RUN = re.compile(rf"([{UNSPACED}]+)|([^\s{UNSPACED}]+)")
+
+
+@dataclass(frozen=True, eq=False)
+class TextSpace:
+    """The terms that several texts share, their weights, and the main axes of their use."""
+
+    terms: tuple[str, ...]
+    weights: np.ndarray
+    axes: np.ndarray  # One row for each term.
+
+    @classmethod
+    def fit(cls, texts: pa.Array) -> Self:
+        from sklearn.utils.extmath import randomized_svd
+
+        texts = texts.drop_null()
+        most = min(_FITTED_TEXTS, max(_FITTED_BYTES * len(texts) // (texts.nbytes + 1), 1000))
+        texts = texts.take(spread(len(texts), most)).unique()
+        index: dict[str, int] = {}
+        counts = _count_terms(texts, index, grow=True)
+        n_texts = np.bincount(counts.indices, minlength=len(index))
+        found = list(index)
+        # A term of a single text links it to no other, and may well be someone's name.
+        shared = sorted(np.flatnonzero(n_texts > 1), key=lambda i: (-n_texts[i], found[i]))
+        kept = np.array(shared[:_MOST_TERMS], np.intp)
+        if not len(kept):
+            return cls((), np.zeros(0), np.zeros((0, 0), np.float32))
+        weights = 1 + np.log((1 + len(texts)) / (1 + n_texts[kept]))
+        matrix = _weigh(counts[:, kept], weights)
+        # Short texts such as names get few axes, or they would drown the other columns.
+        width = min(_MOST_COMPONENTS, int(3 * matrix.nnz / len(texts)) + 2, *matrix.shape)
+        axes = randomized_svd(matrix, width, n_iter=3, random_state=0)[2]
+        return cls(tuple(found[i] for i in kept), weights, np.ascontiguousarray(axes.T))
+
+    @property
+    def width(self) -> int:
+        return self.axes.shape[1]
+
+    def embed(self, texts: pa.Array) -> np.ndarray:
+        """A row for each text. One with no known term is all zeros."""
+        points = np.zeros((len(texts), self.width))
+        for start in range(0, len(texts) if self.width else 0, _BLOCK_ROWS):
+            block = texts[start : start + _BLOCK_ROWS].fill_null("")
+            matrix = _weigh(_count_terms(block, self._index, grow=False), self.weights)
+            points[start : start + _BLOCK_ROWS] = matrix @ self.axes
+        return points
+
+    @cached_property
+    def _index(self) -> dict[str, int]:
+        return {term: place for place, term in enumerate(self.terms)}
+
+
+class _Separators(dict[int, str]):
+    """For `str.translate`: punctuation becomes a space, and a symbol a word of its own."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        category = unicodedata.category(character)
+        # Marks count as letters: \w would cut Hindi and Thai words apart at their vowels.
+        kept = f" {character} " if category in ("So", "Sc") else " "
+        self[code] = character if category[0] in "LMN" else kept
+        return self[code]
+
+
+_SEPARATORS = _Separators()
+
+
+def terms_of(text: str) -> list[str]:
+    """The words of a text. In scripts without spaces, its characters and their pairs.
+
+    >>> terms_of("Don't pay $5, 很好吃")
+    ['don', 't', 'pay', '$', '5', '很', '好', '吃', '很好', '好吃']
+    """
+    text = unicodedata.normalize("NFKC", text).casefold().translate(_SEPARATORS)
+    terms: list[str] = []
+    for unspaced, word in _RUN.findall(text):
+        if unspaced:
+            terms += [*unspaced, *map(str.__add__, unspaced, unspaced[1:])]
+        else:
+            terms.append(word)
+    return terms
+
+
+def _count_terms(texts: pa.Array, index: dict[str, int], grow: bool) -> sparse.csr_array:
+    """How often each text has each term of `index`, to which `grow` adds the new terms."""
+    # Arrow cuts at spaces, so that Python sees each distinct piece only once.
+    pieces = pc.utf8_split_whitespace(pc.utf8_slice_codeunits(texts, 0, _READ_CHARACTERS))
+    distinct = pieces.flatten().dictionary_encode()
+    places: list[int] = []
+    ends = [0]
+    for piece in distinct.dictionary.to_pylist():
+        if grow:
+            places += [index.setdefault(term, len(index)) for term in terms_of(piece)]
+        else:
+            places += [index[term] for term in terms_of(piece) if term in index]
+        ends.append(len(places))
+    has_piece = _ones(distinct.indices.to_numpy(), pieces.offsets.to_numpy(), len(ends) - 1)
+    return has_piece @ _ones(np.array(places, np.int32), np.array(ends), len(index))
+
+
+def _ones(places: np.ndarray, ends: np.ndarray, width: int) -> sparse.csr_array:
+    ones = np.ones(len(places), np.float32)
+    return sparse.csr_array((ones, places, ends), shape=(len(ends) - 1, width))
+
+
+def _weigh(counts: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
+    """TF-IDF with damped counts, each row of length 1."""
+    counts.sort_indices()  # Sums then run in one order, whatever the other rows are.
+    values = (1 + np.log(counts.data, dtype=np.float64)) * weights[counts.indices]
+    rows = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
+    values /= np.sqrt(np.bincount(rows, values**2))[rows]
+    return sparse.csr_array(
+        (values.astype(np.float32), counts.indices, counts.indptr), counts.shape
+    )

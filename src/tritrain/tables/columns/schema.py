@@ -1,0 +1,69 @@
+"""The columns of a table that a model was trained on, and reading more rows in the same way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from tritrain.tables.columns.cells import Cells, spell
+from tritrain.tables.columns.column import Column
+from tritrain.tables.columns.conventions import COMMAND_ADVICE, require_same_conventions
+from tritrain.tables.columns.drift import Drift
+from tritrain.tables.columns.names import match_columns
+from tritrain.tables.columns.options import ColumnOptions
+from tritrain.tables.columns.reading import Reading
+
+ReadColumn = tuple[Column, Cells, Reading]
+
+
+@dataclass(frozen=True)
+class Schema:
+    """Every column but the target. `decimal` is the decimal mark of the training file."""
+
+    columns: tuple[Column, ...]
+    decimal: str = "."
+    missing: tuple[str, ...] = ()
+
+    @property
+    def used(self) -> list[Column]:
+        return [column for column in self.columns if column.kind != "ignored"]
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        return {column.name: column.kind for column in self.columns}
+
+    def parse(self, cells: pd.DataFrame) -> pd.DataFrame:
+        """The used columns, found by name and typed. No row's values depend on another row."""
+        return typed_frame(self._read(cells), cells.index)
+
+    def parse_with_drift(self, cells: pd.DataFrame) -> tuple[pd.DataFrame, Drift]:
+        """What `parse` gives, and how these rows compare with the training rows."""
+        read = self._read(cells)
+        tallies = {name: t for one in read for name, t in Drift.of(*one).tallies.items()}
+        return typed_frame(read, cells.index), Drift(tallies)
+
+    def with_options(self, options: ColumnOptions) -> "Schema":
+        """The schema for a file with its own decimal mark, date order or missing marks."""
+        told = {"number": options.decimal, "date": options.date_order}
+        columns = tuple(
+            replace(column, convention=told.get(column.kind) or column.convention)
+            for column in self.columns
+        )
+        missing = (*self.missing, *map(spell, options.missing))
+        return Schema(columns, options.decimal or self.decimal, missing)
+
+    def _read(self, table: pd.DataFrame) -> list[ReadColumn]:
+        used = self.used
+        places = match_columns(table.columns, [column.name for column in used])
+        every = [series for _, series in table.items()]
+        read = []
+        for column, place in zip(used, places, strict=True):
+            cells = Cells(every[place], self.missing)
+            read.append((column, cells, column.read(cells)))
+        require_same_conventions([(one[0], one[2]) for one in read], COMMAND_ADVICE)
+        return read
+
+
+def typed_frame(read: Sequence[ReadColumn], index: pd.Index) -> pd.DataFrame:
+    arrays = {column.name: column.typed(cells, reading) for column, cells, reading in read}
+    return pd.DataFrame(arrays, index=index)
