@@ -19,6 +19,8 @@ class Limit:
 COLUMNS = Limit(20_000, "columns")
 CLASSES = Limit(1_000, "classes")
 CELL_SIZE = Limit(1_000_000, "bytes in one cell")
+LINE_LENGTH = Limit(50_000_000, "characters in one line")
+EXPANDED_CELLS = Limit(200_000_000, "cells, empty ones included, in a sheet or a sparse file")
 UNPACKED_WORKBOOK = Limit(2 * 10**9, "unpacked bytes in a workbook")
 UNPACKED_GZIP = Limit(4 * 10**9, "unpacked bytes in a gzip file")
 UNPACKED_MODEL = Limit(2 * 10**9, "unpacked bytes in a model file")

@@ -1,0 +1,121 @@
+"""Tell a file's format and hand it to that format's reader."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+
+from tritrain.errors import InputError
+from tritrain.tables.readers.source import is_gzip, open_lines
+from tritrain.tables.table import ReadOptions, Table, format_of, plain_suffix
+
+_READERS = {
+    "csv": "delimited",
+    "tsv": "delimited",
+    "xlsx": "workbook",
+    "xls": "workbook",
+    "ods": "workbook",
+    "parquet": "parquet",
+    "jsonl": "jsonl",
+    "arff": "arff",
+    "keel": "arff",
+    "libsvm": "libsvm",
+}
+INPUT_FORMATS = tuple(_READERS)
+
+_SIGNATURES = {b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xls", b"PAR1\x15": "parquet"}
+_LIBSVM_LINE = re.compile(r"[-+.\w?]*([ \t]+(\d+|qid):[-+.\w]+)*[ \t]*(#.*)?")
+_DEFAULTS = ReadOptions()
+
+
+def read_table(path: str | Path, options: ReadOptions = _DEFAULTS) -> Table:
+    """Read a whole file. Whatever is wrong with it raises `InputError`."""
+    import numpy as np
+    import pandas as pd
+
+    blocks = list(read_blocks(path, options))
+    if len(blocks) == 1:
+        return blocks[0]
+    return replace(
+        blocks[-1],
+        cells=pd.concat([block.cells for block in blocks], ignore_index=True),
+        row_numbers=np.concatenate([block.row_numbers for block in blocks]),
+    )
+
+
+def read_blocks(path: str | Path, options: ReadOptions = _DEFAULTS) -> Iterator[Table]:
+    """Read a file in blocks of rows, none of them empty. The last one has all the decisions."""
+    path = Path(path)
+    try:
+        _check_is_file(path)
+        if options.encoding is not None:
+            _check_encoding(options.encoding)
+        format = options.input_format or _recognize(path, options)
+        if format not in _READERS:
+            raise InputError(f"--input-format must be one of {', '.join(_READERS)}.")
+        reader = import_module(f"tritrain.tables.readers.{_READERS[format]}")
+        n_rows = 0
+        for block in reader.read(path, replace(options, input_format=format)):
+            n_rows += len(block.cells)
+            if len(block.cells):
+                yield block
+        if not n_rows:
+            raise InputError("It has no rows of data.")
+    except InputError as error:
+        raise InputError(f"Cannot read {path}. {error}") from None
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or f"It is damaged or cut short ({error})"
+        raise InputError(f"Cannot read {path}. {cause}.") from error
+
+
+def _check_is_file(path: Path) -> None:
+    if not path.exists():
+        raise InputError("There is no such file.")
+    if path.is_dir():
+        raise InputError("It is a folder; name a file in it.")
+    if not path.is_file():
+        raise InputError("It is a pipe or a device; save the table to a file first.")
+    if not path.stat().st_size:
+        raise InputError("It is empty.")
+
+
+def _check_encoding(name: str) -> None:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise InputError(f"--encoding {name} is unknown. Try utf-8, cp1252 or gbk.") from None
+
+
+def _recognize(path: Path, options: ReadOptions) -> str:
+    """Content decides first, because files are often saved under the wrong suffix."""
+    with path.open("rb") as file:
+        start = file.read(8)
+    for signature, format in _SIGNATURES.items():
+        if start.startswith(signature):
+            return format
+    if options.delimiter is not None:
+        return "csv"
+    if format_of(path) == "parquet" and not is_gzip(path):
+        return "parquet"
+    with open_lines(path, options.encoding) as lines:
+        sample = [line.strip() for line in lines.sample(5_000)]
+    content = [line for line in sample if line and line[0] not in "%#"][:50]
+    first = content[0] if content else ""
+    suffix = plain_suffix(path)
+    if re.match(r"(?i)@(relation|attribute)\s", first) or suffix == ".arff":
+        return "arff"
+    if re.match(r'\{\s*["}]|\[\s*(\{|$)', first) or format_of(path) == "jsonl":
+        return "jsonl"
+    if re.match(r"(?i)<(!doctype|html|\?xml|table)\b", first):
+        raise InputError("It is a web page or XML. Open it in a spreadsheet and save it as xlsx.")
+    if suffix in (".libsvm", ".svm", ".svmlight") or (
+        format_of(path) is None
+        and re.search(r"\s\d+:", " ".join(content))
+        and all(_LIBSVM_LINE.fullmatch(" " * (":" in row.split()[0]) + row) for row in content)
+    ):
+        return "libsvm"
+    return "csv"

@@ -1,0 +1,110 @@
+"""What reading takes and gives: the options, the table, and the layout that writing needs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tritrain.errors import InputError
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+    import pyarrow as pa
+
+OUTPUT_FORMATS = ("csv", "tsv", "xlsx", "parquet", "jsonl")
+SUFFIX_ALIASES = {"tab": "tsv", "pq": "parquet", "ndjson": "jsonl"}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Hints and overrides for reading. Whatever is left as None is decided from the file."""
+
+    target: str | None = None  # a name or a 1-based number; helps to find the header and the sheet
+    expected: tuple[str, ...] = ()  # the columns of a saved model; they help in the same way
+    input_format: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    header: bool | None = None
+    sheet: str | None = None
+    unescape: bool | None = None  # undo formula escaping; None: in tables that tritrain labeled
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a text file separates its cells and rows."""
+
+    delimiter: str = ","
+    padded: bool = False  # a space follows each delimiter
+    runs: bool = False  # any run of spaces and tabs is one delimiter
+    line_end: str = "\n"
+    sep_line: bool = False  # Excel's "sep=;" opens the file
+
+    @property
+    def separator(self) -> str:
+        return self.delimiter + " " * self.padded
+
+
+@dataclass(frozen=True)
+class Layout:
+    """All that it takes to write a table as it was found. The default is plain UTF-8 CSV."""
+
+    format: str = "csv"  # the input's; "csv" stands for all delimited text
+    suffix: str = ".csv"  # the output's
+    dialect: Dialect = Dialect()
+    encoding: str = "utf-8"
+    header: dict[str, Any] = field(default_factory=dict)  # column name -> header cell as typed
+    has_header: bool = True
+    title_rows: tuple[tuple[Any, ...], ...] = ()
+    sheet: str | None = None
+    schema: pa.Schema | None = None  # of a Parquet file
+
+    @property
+    def output_format(self) -> str:
+        if self.format in ("xlsx", "xls", "ods"):
+            return "xlsx"
+        return self.format if self.format in OUTPUT_FORMATS else "csv"
+
+    def converted(self, format: str | None) -> Layout:
+        """The layout for writing in `format`; None keeps the input's."""
+        if format is None:
+            return self
+        if format not in OUTPUT_FORMATS:
+            raise InputError(
+                f"--format must be one of {', '.join(OUTPUT_FORMATS)}, not {format!r}."
+            )
+        dialect = self.dialect
+        if format == "tsv":
+            dialect = Dialect("\t", line_end=dialect.line_end)
+        elif dialect.delimiter in "\t ":
+            dialect = Dialect(line_end=dialect.line_end)
+        return replace(self, suffix=f".{format}", dialect=dialect)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A file's cells, or one block of them, and what was learned while reading it."""
+
+    cells: pd.DataFrame
+    row_numbers: np.ndarray  # as a spreadsheet shows them
+    layout: Layout
+    declared: dict[str, str] = field(default_factory=dict)  # column kinds that the file states
+    decisions: list[str] = field(default_factory=list)
+
+
+def plain_suffix(path: str | Path) -> str:
+    """The suffix in lower case, looking past `.gz`."""
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+
+
+def format_of(path: str | Path) -> str | None:
+    """The output format that a file name asks for, if any."""
+    name = plain_suffix(path).lstrip(".")
+    name = SUFFIX_ALIASES.get(name, name)
+    return name if name in OUTPUT_FORMATS else None
+
+
+def block_rows(n_columns: int) -> int:
+    """How many rows to handle at a time."""
+    return max(256, min(65_536, 4_000_000 // max(n_columns, 1)))

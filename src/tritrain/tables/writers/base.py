@@ -1,0 +1,54 @@
+"""What the writers share."""
+
+from abc import ABC, abstractmethod
+from typing import IO, Any
+
+import pandas as pd
+
+from tritrain.tables.table import Layout, block_rows
+
+
+class BlockWriter(ABC):
+    is_text = False
+
+    def __init__(self, file: IO[bytes], layout: Layout, escape: bool, decimal: str) -> None:
+        self.file = file
+        self.layout = layout
+        self.escape = escape
+        self.decimal = decimal
+        self.escaped = 0  # cells that gained an apostrophe
+        self.names: list[str] | None = None
+
+    def write(self, cells: pd.DataFrame) -> None:
+        names = [str(name) for name in cells.columns]
+        if self.names is None:
+            self.names = names
+            self._start(names)
+        elif names != self.names:
+            raise ValueError("Every block must have the same columns.")
+        step = block_rows(len(names))
+        for start in range(0, max(len(cells), 1), step):
+            self._write_rows(cells.iloc[start : start + step])
+
+    @classmethod  # noqa: B027
+    def check(cls, cells: pd.DataFrame, layout: Layout) -> None:
+        """Raise `InputError` if the format cannot hold these cells."""
+
+    def finish(self) -> None:  # noqa: B027
+        """Complete the file after the last block."""
+
+    def close(self) -> None:  # noqa: B027
+        """Let go of resources, whether or not the file was finished."""
+
+    def _start(self, names: list[str]) -> None:  # noqa: B027
+        """Write whatever comes before the rows."""
+
+    @abstractmethod
+    def _write_rows(self, cells: pd.DataFrame) -> None: ...
+
+    def _head_rows(self, names: list[str]) -> list[list[Any]]:
+        """Titles and the header as typed. A headerless table gains one once its columns change."""
+        rows = [list(row) for row in self.layout.title_rows]
+        if self.layout.has_header or names != list(self.layout.header):
+            rows.append([self.layout.header.get(name, name) for name in names])
+        return rows

@@ -1,0 +1,77 @@
+"""Delimited text, put together a column at a time by Arrow's kernels."""
+
+import codecs
+import re
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tritrain.errors import InputError
+from tritrain.tables import escaping
+from tritrain.tables.readers.blocks import TEXT
+from tritrain.tables.writers.base import BlockWriter
+from tritrain.tables.writers.values import as_text, text_column
+
+
+class Writer(BlockWriter):
+    is_text = True
+
+    def _start(self, names: list[str]) -> None:
+        dialect = self.layout.dialect
+        self._encoder = codecs.getincrementalencoder(self.layout.encoding)()
+        if dialect.sep_line:
+            self._put(f"sep={dialect.delimiter}{dialect.line_end}")
+        for row in self._head_rows(names):
+            cells = self._prepare(pa.array([as_text(cell) for cell in row], TEXT))
+            self._put(dialect.separator.join(cells.to_pylist()) + dialect.line_end)
+
+    def _write_rows(self, cells: pd.DataFrame) -> None:
+        if cells.empty:
+            return
+        dialect = self.layout.dialect
+        columns = [self._prepare(text_column(column, self.decimal)) for _, column in cells.items()]
+        columns[-1] = _joined(columns[-1], "", between=dialect.line_end)
+        rows = _joined(*columns, between=dialect.separator)
+        if self.layout.encoding == "utf-8":
+            self.file.write(_bytes_of(rows))
+        else:
+            self._put(_bytes_of(rows).decode())
+
+    def _put(self, text: str) -> None:
+        try:
+            self.file.write(self._encoder.encode(text))
+        except UnicodeEncodeError as error:
+            raise InputError(
+                f"The output is {self.layout.encoding} text like the input, and that cannot hold "
+                f"{error.object[error.start : error.end]!r}. Save the input as UTF-8, or use "
+                "--format xlsx."
+            ) from None
+
+    def _prepare(self, column: pa.Array) -> pa.Array:
+        """Escape formulas, and quote the cells that would not read back otherwise."""
+        if not len(column):
+            return column
+        if self.escape:
+            column, count = escaping.escape(column)
+            self.escaped += count
+        dialect = self.layout.dialect
+        specials = '"\r\n' + dialect.delimiter + "\t" * dialect.runs
+        data = _bytes_of(column)
+        patterns = [re.escape(special) for special in specials if special.encode() in data]
+        if dialect.runs:
+            patterns.append("^$")
+        if not patterns:
+            return column
+        quoted = _joined('"', pc.replace_substring(column, '"', '""'), '"', between="")
+        return pc.if_else(pc.match_substring_regex(column, "|".join(patterns)), quoted, column)
+
+
+def _joined(*parts: pa.Array | str, between: str) -> pa.Array:
+    typed = [pa.scalar(part, TEXT) if isinstance(part, str) else part for part in (*parts, between)]
+    return pc.binary_join_element_wise(*typed)
+
+
+def _bytes_of(column: pa.Array) -> bytes:
+    bounds, data = escaping.text_buffers(column)
+    return data[bounds[0] : bounds[-1]].tobytes()
