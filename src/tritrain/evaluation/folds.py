@@ -1,0 +1,131 @@
+"""Cross-validation of a whole method, with and without the unlabeled rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from tritrain.evaluation.splitter import assign_folds
+from tritrain.features.encoders import Table, take_rows
+from tritrain.features.labels import UNLABELED
+from tritrain.features.rows import Rows, blocks
+from tritrain.methods.base import SemiSupervisedClassifier
+from tritrain.methods.task import Member
+
+_PROBE_ROWS = 1_000
+
+
+def distinct_rows(matrix: np.ndarray) -> np.ndarray:
+    """A number for each row, shared by rows that are equal."""
+    canonical = np.ascontiguousarray(np.where(np.isnan(matrix), np.inf, matrix + 0.0))
+    whole_rows = canonical.view(f"V{canonical.itemsize * canonical.shape[1]}").ravel()
+    return np.unique(whole_rows, return_inverse=True)[1]
+
+
+def independent_units(matrix: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
+    """A number for each row, shared by rows that a chain of duplicates and groups connects."""
+    units = distinct_rows(matrix)
+    if groups is None:
+        return units
+    groups = np.unique(groups, return_inverse=True)[1] + len(units)
+    links = sparse.coo_array((np.ones(len(units)), (units, groups)), shape=(2 * len(units),) * 2)
+    component = connected_components(links, directed=False)[1]
+    return np.unique(component[units], return_inverse=True)[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """The labeled rows in folds, and with each fold some unlabeled rows to compare it to."""
+
+    labeled: np.ndarray  # Positions in the table. The next three run parallel to it.
+    labels: np.ndarray
+    units: np.ndarray
+    fold: np.ndarray
+    probe: np.ndarray  # Positions of unlabeled rows.
+    probe_fold: np.ndarray
+
+    @classmethod
+    def draw(
+        cls, rows: Rows, codes: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator
+    ) -> Self:
+        labeled = np.flatnonzero(codes != UNLABELED)
+        units = independent_units(rows.matrix[labeled], None if groups is None else groups[labeled])
+        # Many folds keep few labels in training. With many labels they would only cost time.
+        wanted = 10 if len(labeled) <= 100 else 5 if len(labeled) <= 2_000 else 3
+        n_folds = min(wanted, units.max() + 1)
+        fold = assign_folds(codes[labeled], n_folds, rng, units)
+        probe = rng.permutation(np.flatnonzero(codes == UNLABELED))[:_PROBE_ROWS]
+        return cls(labeled, codes[labeled], units, fold, probe, np.arange(len(probe)) % n_folds)
+
+    def __len__(self) -> int:
+        return int(self.fold.max()) + 1
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Probabilities from models that never saw the row's label."""
+
+    labeled: np.ndarray
+    probe: np.ndarray
+
+
+def predict_rows(model: Member, rows: Rows) -> np.ndarray:
+    """The model's probabilities, in blocks so that memory stays small."""
+    parts = list(blocks(*rows.matrix.shape))
+    if len(parts) == 1:  # The rows themselves, with all that is cached on them.
+        return model.probabilities(rows)
+    return np.concatenate([model.probabilities(rows.take(part)) for part in parts])
+
+
+@dataclass(frozen=True, eq=False)
+class CrossValidation:
+    """Runs one method on one set of folds. `on_fit` is called after each fold."""
+
+    estimator: SemiSupervisedClassifier
+    rows: Rows
+    folds: Folds
+    n_classes: int
+    on_fit: Callable[[], None]
+
+    def with_unlabeled(self) -> HeldOut:
+        """Each fold's labels are hidden in turn. All fits share the work that needs no label."""
+        folds = self.folds
+
+        def predict(training: np.ndarray, asked: np.ndarray) -> np.ndarray:
+            codes = np.full(len(self.rows), UNLABELED)
+            codes[folds.labeled[training]] = folds.labels[training]
+            model = self.estimator.learn(self.rows, codes, self.n_classes).model
+            return predict_rows(model, self.rows.take(asked))
+
+        return self._run(predict)
+
+    def labeled_only(self, encode: Callable[[Table], Rows]) -> HeldOut:
+        """Each fit, the encoding of its columns included, sees its training rows and no others."""
+        folds, table = self.folds, self.rows.original
+
+        def predict(training: np.ndarray, asked: np.ndarray) -> np.ndarray:
+            rows = encode(take_rows(table, folds.labeled[training]))
+            model = self.estimator.learn(rows, folds.labels[training], self.n_classes).model
+            return predict_rows(model, Rows.encode(take_rows(table, asked), rows.encoder))
+
+        return self._run(predict)
+
+    def _run(self, predict: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> HeldOut:
+        folds = self.folds
+        labeled = np.empty((len(folds.labeled), self.n_classes))
+        probe = np.empty((len(folds.probe), self.n_classes))
+        for fold in range(len(folds)):
+            hidden, probed = folds.fold == fold, folds.probe_fold == fold
+            asked = np.concatenate([folds.labeled[hidden], folds.probe[probed]])
+            seen = np.unique(folds.labels[~hidden])
+            if len(seen) > 1:
+                answers = predict(~hidden, asked)
+            else:  # No method can learn from one class. With none, every class is as likely.
+                answers = np.full((len(asked), self.n_classes), (1 - len(seen)) / self.n_classes)
+                answers[:, seen] = 1
+            labeled[hidden], probe[probed] = np.split(answers, [hidden.sum()])
+            self.on_fit()
+        return HeldOut(labeled, probe)
