@@ -11,6 +11,7 @@ from sklearn.utils import check_array
 
 from tritrain.errors import InputError
 from tritrain.features.frame import FrameEncoder, to_pandas
+from tritrain.tables.columns.names import match_columns
 
 # A checked X: a pandas frame, an array of float64, or a CSR matrix of float64.
 Table = Any
@@ -43,8 +44,14 @@ def take_rows(table: Table, index: np.ndarray | slice) -> Table:
     return table.iloc[index] if isinstance(table, pd.DataFrame) else table[index]
 
 
-def take_columns(table: Table, columns: np.ndarray) -> Table:
-    return table.iloc[:, columns] if isinstance(table, pd.DataFrame) else table[:, columns]
+def take_columns(table: Table, columns: np.ndarray, encoder: "Encoder") -> Table:
+    """The columns that had these positions when the encoder was fitted."""
+    if not isinstance(table, pd.DataFrame):
+        return table[:, columns]
+    if isinstance(encoder, FrameEncoder) and tuple(map(str, table.columns)) != encoder.names:
+        names = [encoder.names[i] for i in columns]
+        return table.iloc[:, match_columns(table.columns.tolist(), names)].set_axis(names, axis=1)
+    return table.iloc[:, columns]
 
 
 @dataclass(frozen=True, eq=False)

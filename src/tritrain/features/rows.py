@@ -129,7 +129,7 @@ class Rows:
             places = self.places_of(columns)
             matrix = self.matrix.take(places, axis=1)
             encoder = ArrayEncoder(self.levels[places], self.source[places], self.embedded[places])
-        return Rows(matrix, encoder, lambda: take_columns(self.original, columns))
+        return Rows(matrix, encoder, lambda: take_columns(self.original, columns, self.encoder))
 
     def extend(self, matrix: np.ndarray) -> "Rows":
         """These rows followed by made-up ones."""

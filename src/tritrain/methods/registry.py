@@ -17,6 +17,13 @@ METHODS = {
     "tri": ("tri_training", "TriTrainingClassifier"),
     "tri-d": ("disagreement", "DisagreementTriTrainingClassifier"),
     "tce": ("cross_entropy", "CrossEntropyTriTrainingClassifier"),
+    "de-tri": ("edited", "EditedTriTrainingClassifier"),
+    "co-training": ("co_training", "CoTrainingClassifier"),
+    "co-forest": ("co_forest", "CoForestClassifier"),
+    "co-bagging": ("co_bagging", "CoBaggingClassifier"),
+    "democratic": ("democratic", "DemocraticClassifier"),
+    "rasco": ("rasco", "RascoClassifier"),
+    "setred": ("setred", "SetredClassifier"),
     "decorate": ("decorate", "DecorateClassifier"),
     "propagation": ("propagation", "LabelPropagationClassifier"),
 }

@@ -1,0 +1,174 @@
+"""Democratic co-learning: different kinds of learner, and the majority teaches the dissenters."""
+
+from dataclasses import dataclass, field, replace
+from statistics import NormalDist
+from typing import Any, ClassVar
+
+import numpy as np
+
+from tritrain.features.rows import Rows
+from tritrain.methods.base import SemiSupervisedClassifier
+from tritrain.methods.journal import Journal
+from tritrain.methods.members import TreeLearner, choose_learners
+from tritrain.methods.parameters import Allowed, optional, whole_number
+from tritrain.methods.simple_members import BayesLearner, NeighborsLearner
+from tritrain.methods.task import Learner, Member, Result, Sample, Task
+
+_Z = NormalDist().inv_cdf(0.975)
+
+
+def accuracy_interval(right: np.ndarray) -> tuple[float, float]:
+    """The lower bound and the midpoint of Wilson's 95% interval for the share of True."""
+    n, n_right = len(right), np.count_nonzero(right)
+    midpoint = (n_right + _Z**2 / 2) / (n + _Z**2)
+    return midpoint - _Z * (n_right * (n - n_right) / n + _Z**2 / 4) ** 0.5 / (n + _Z**2), midpoint
+
+
+def tally(votes: np.ndarray, weights: np.ndarray, n_classes: int) -> np.ndarray:
+    """Per row and class, the weight of the learners that vote for it. `votes` has a row each."""
+    totals = np.zeros((votes.shape[1], n_classes))
+    for vote, weight in zip(votes, weights, strict=True):
+        totals[np.arange(len(vote)), vote] += weight
+    return totals
+
+
+def weighty_majority(votes: np.ndarray, weights: np.ndarray, n_classes: int) -> np.ndarray:
+    """Each row's class that has both the most votes and the most weight, or -1 if none has."""
+    counts, totals = tally(votes, np.ones(len(votes)), n_classes), tally(votes, weights, n_classes)
+    majority = counts.argmax(axis=1)[:, None]
+    leads = [
+        np.sum(each >= np.take_along_axis(each, majority, axis=1), axis=1) == 1
+        for each in (counts, totals)
+    ]
+    return np.where(leads[0] & leads[1], majority[:, 0], -1)
+
+
+def quality(n_rows: int, noise: float) -> float:
+    """What rows are worth if `noise` of them are wrong."""
+    return n_rows * (1 - 2 * noise / n_rows) ** 2
+
+
+@dataclass(frozen=True, eq=False)
+class GroupVote:
+    """Members that agree score their mean weight, discounted for being few."""
+
+    members: tuple[Member, ...]
+    weights: np.ndarray
+
+    def probabilities(self, rows: Rows) -> np.ndarray:
+        each = [member.probabilities(rows) for member in self.members]
+        votes, n_classes = np.array([p.argmax(axis=1) for p in each]), each[0].shape[1]
+        sizes = tally(votes, np.ones(len(votes)), n_classes)
+        mean_weights = tally(votes, self.weights, n_classes) / np.maximum(sizes, 1)
+        scores = (sizes + 0.5) / (sizes + 1) * mean_weights
+        return scores / scores.sum(axis=1, keepdims=True)
+
+
+@dataclass(eq=False)
+class Voter:
+    """A learner, its own rows with their estimated count of wrong labels, and its latest fit."""
+
+    learner: Learner
+    sample: Sample
+    noise: float = 0.0
+    member: Member = field(init=False)
+    votes: np.ndarray = field(init=False)
+    weight: float = field(init=False)  # From its accuracy on the labeled rows.
+    lower_bound: float = field(init=False)  # From its accuracy on all of its own rows.
+
+    def consider(self, offer: Sample, others: list["Voter"]) -> bool:
+        """Take the offer if it raises the quality of this learner's rows."""
+        added_noise = (1 - np.mean([other.lower_bound for other in others])) * len(offer)
+        size, noise = len(self.sample), self.noise + float(added_noise)
+        if quality(size + len(offer), noise) <= quality(size, self.noise):
+            return False
+        self.sample, self.noise = self.sample + offer, noise
+        return True
+
+
+class DemocraticClassifier(SemiSupervisedClassifier):
+    """Different learners vote, weighted by their accuracy, and teach those that disagree.
+
+    Parameters
+    ----------
+    estimator : list of three or more classifiers, default=None
+        The members, which should differ in kind. None is the built-in decision tree, Gaussian
+        naive Bayes and 3 nearest neighbors.
+    max_unlabeled : int or None, default=10_000
+        The most unlabeled rows that are voted on, drawn at random. None is all of them, as in
+        the paper, and the neighbor search then grows with the square of the rows.
+    max_iter : int, default=50
+        The most rounds.
+    unlabeled, categorical_features, n_jobs, random_state
+        As in `TriTrainingClassifier`.
+
+    References
+    ----------
+    Zhou and Goldman, "Democratic co-learning", IEEE International Conference on Tools with
+    Artificial Intelligence, 2004.
+    """
+
+    _allowed: ClassVar[dict[str, Allowed]] = {"max_unlabeled": optional(whole_number(1))}
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        max_unlabeled: int | None = 10_000,
+        max_iter: int = 50,
+        unlabeled: Any = "auto",
+        categorical_features: Any = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.estimator = estimator
+        self.max_unlabeled = max_unlabeled
+        self.max_iter = max_iter
+        self.unlabeled = unlabeled
+        self.categorical_features = categorical_features
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _learn(self, task: Task) -> Result:
+        if self.max_unlabeled and len(task.unlabeled) > self.max_unlabeled:
+            drawn = task.rng.choice(task.unlabeled, self.max_unlabeled, replace=False)
+            kept = np.concatenate([task.labeled.index, drawn])
+            task = replace(task, rows=task.rows.take(kept), codes=task.codes[kept])
+        built_in: list[Learner] = [TreeLearner(), BayesLearner(), NeighborsLearner()]
+        if isinstance(self.estimator, list | tuple):
+            built_in += [TreeLearner()] * (len(self.estimator) - len(built_in))
+        learners = choose_learners(self.estimator, built_in)
+        voters = [Voter(learner, task.labeled) for learner in learners]
+        _refit(task, voters)
+
+        journal = Journal(task, self.max_iter)
+        for _ in journal.until_no_change():
+            weights = np.array([voter.weight for voter in voters])
+            votes = np.array([voter.votes for voter in voters])
+            majority = weighty_majority(votes, weights, task.n_classes)
+            taught = []
+            for seat, voter in enumerate(voters):
+                dissents = (majority >= 0) & (majority != voter.votes)
+                dissents[voter.sample.index] = False
+                offer = Sample(np.flatnonzero(dissents), majority[dissents])
+                if not len(offer):
+                    journal.note(seat, 0, 0, "no majority outvoted it on a new row")
+                elif voter.consider(offer, voters[:seat] + voters[seat + 1 :]):
+                    journal.note(seat, len(offer), len(offer))
+                    taught.append(voter)
+                else:
+                    journal.note(seat, len(offer), 0, "the offer's noise outweighed its size")
+            _refit(task, taught)
+
+        trusted = [voter for voter in voters if voter.weight > 0.5] or voters
+        weights = np.array([voter.weight for voter in trusted])
+        return journal.result(GroupVote(tuple(voter.member for voter in trusted), weights))
+
+
+def _refit(task: Task, voters: list[Voter]) -> None:
+    members = task.fit_each([v.learner for v in voters], [v.sample for v in voters])
+    for voter, member in zip(voters, members, strict=True):
+        voter.member, voter.votes = member, task.votes(member)
+        right = voter.votes[voter.sample.index] == voter.sample.labels
+        voter.weight = accuracy_interval(right[: len(task.labeled)])[1]
+        voter.lower_bound = accuracy_interval(right)[0]

@@ -1,0 +1,92 @@
+"""SETRED: self-training with editing."""
+
+from statistics import NormalDist
+from typing import Any, ClassVar
+
+import numpy as np
+
+from tritrain.learners.relative_neighbors import relative_neighbors
+from tritrain.methods.base import SemiSupervisedClassifier
+from tritrain.methods.journal import Journal
+from tritrain.methods.members import TreeLearner, choose_learners
+from tritrain.methods.parameters import Allowed, optional, whole_number
+from tritrain.methods.pools import Pool
+from tritrain.methods.task import Result, Task
+
+_LOWEST_TENTH = NormalDist().inv_cdf(0.1)
+
+
+def has_few_cut_edges(
+    points: np.ndarray, labels: np.ndarray, n_candidates: int, priors: np.ndarray
+) -> np.ndarray:
+    """For the last points: do their edges to other labels weigh clearly less than by chance?"""
+    neighbors, distances = relative_neighbors(points, n_candidates)
+    weights = 1 / (1 + distances)  # 0 where there is no edge.
+    own = labels[-n_candidates:]
+    cut = np.sum(weights * (labels[neighbors] != own[:, None]), axis=1)
+    mean = (1 - priors[own]) * weights.sum(axis=1)
+    variance = priors[own] * (1 - priors[own]) * np.sum(weights**2, axis=1)
+    return (cut == 0) | (cut <= mean + _LOWEST_TENTH * np.sqrt(variance))
+
+
+class SetredClassifier(SemiSupervisedClassifier):
+    """Self-training that keeps a pseudo-label only if the row's neighbors bear it out.
+
+    Parameters
+    ----------
+    estimator : classifier, default=None
+        The member. None is the built-in decision tree.
+    pool_size : int or None, default=200
+        The unlabeled rows drawn in each round. None is all of them.
+    max_iter : int, default=40
+        The most rounds.
+    unlabeled, categorical_features, n_jobs, random_state
+        As in `TriTrainingClassifier`.
+
+    References
+    ----------
+    Li and Zhou, "SETRED: self-training with editing", PAKDD, 2005.
+    """
+
+    _allowed: ClassVar[dict[str, Allowed]] = {"pool_size": optional(whole_number(1))}
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        pool_size: int | None = 200,
+        max_iter: int = 40,
+        unlabeled: Any = "auto",
+        categorical_features: Any = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.estimator = estimator
+        self.pool_size = pool_size
+        self.max_iter = max_iter
+        self.unlabeled = unlabeled
+        self.categorical_features = categorical_features
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _learn(self, task: Task) -> Result:
+        learners = choose_learners(self.estimator, [TreeLearner()])
+        pool, journal = Pool(task, self.pool_size), Journal(task, self.max_iter)
+        labeled, points = task.labeled, task.labeled_rows.scaled
+        priors = np.bincount(labeled.labels, minlength=task.n_classes) / len(labeled)
+        (member,) = task.fit_each(learners, [labeled])
+        for _ in journal.until_empty(pool):
+            pool.redraw()
+            candidates = pool.pick(member)
+            new_points = task.rows.take(candidates.index).scaled
+            passed = has_few_cut_edges(
+                np.vstack([points, new_points]), (labeled + candidates).labels,
+                len(candidates), priors,
+            )  # fmt: skip
+            kept = candidates[passed]
+            journal.note(0, len(candidates), len(kept), "every candidate lay among other labels")
+            if len(kept):
+                pool.remove(kept)
+                labeled, points = labeled + kept, np.vstack([points, new_points[passed]])
+                (member,) = task.fit_each(learners, [labeled])
+        return journal.result(member)
