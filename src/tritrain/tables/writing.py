@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gzip
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -47,7 +47,8 @@ def open_writer(
         if str(path).lower().endswith(".gz") and writer_class.is_text:
             # Without a name or a time inside, a rerun gives the same bytes.
             file = stack.enter_context(gzip.GzipFile("", "wb", 3, file, mtime=0))
-        writer = stack.enter_context(closing(writer_class(file, layout, escape, decimal)))
+        writer = writer_class(file, layout, escape, decimal)
+        stack.enter_context(writer.resources)
         yield writer
         writer.finish()
 

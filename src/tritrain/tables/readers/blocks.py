@@ -1,6 +1,8 @@
-"""Columns of text as Arrow arrays, and from there a frame, for every text format."""
+"""From rows to columns, and from columns to the frame of one block."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -8,8 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tritrain import limits
+from tritrain.tables.table import block_rows
 
 TEXT = pa.large_string()  # what pandas keeps a `str` column in, so nothing is copied
+_STR = pd.StringDtype("pyarrow", na_value=np.nan)
+T = TypeVar("T")
 
 
 def columns_of(rows: Sequence[Sequence[str]], width: int) -> list[pa.Array]:
@@ -31,17 +36,27 @@ def columns_of_sparse(rows: Sequence[dict[int, str]], omitted: Sequence[str]) ->
 
 
 def text_frame(names: Iterable[str], columns: Sequence[pa.Array], rows: np.ndarray) -> pd.DataFrame:
-    for column in columns:
-        check_cell_sizes(column, rows)
-    dtype = pd.StringDtype("pyarrow", na_value=np.nan)
-    arrays = [pd.arrays.ArrowStringArray(column, dtype=dtype) for column in columns]
+    arrays = [text_array(column, rows) for column in columns]
     return pd.DataFrame(dict(zip(names, arrays, strict=True)), copy=False)
 
 
-def check_cell_sizes(column: pa.Array, row_numbers: np.ndarray) -> None:
+def object_frame(names: Iterable[str], columns: Iterable[Sequence[Any]]) -> pd.DataFrame:
+    """A frame that leaves each cell the Python value that it is."""
+    arrays = (pd.Series(list(column), dtype=object) for column in columns)
+    return pd.DataFrame(dict(zip(names, arrays, strict=True)), copy=False)
+
+
+def batches(items: Iterable[T], n_columns: int) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, block_rows(n_columns))):
+        yield batch
+
+
+def text_array(column: pa.Array, row_numbers: np.ndarray) -> pd.arrays.ArrowStringArray:
     if column.nbytes > limits.CELL_SIZE.most:
         sizes = pc.binary_length(column)
         largest = pc.max(sizes).as_py() or 0
         if largest > limits.CELL_SIZE.most:
             row = row_numbers[pc.index(sizes, largest).as_py()]
             limits.CELL_SIZE.check(largest, f"A cell in row {row}")
+    return pd.arrays.ArrowStringArray(column, dtype=_STR)

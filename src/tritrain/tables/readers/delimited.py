@@ -67,8 +67,7 @@ def _read_head(lines: Lines, options: ReadOptions, suffix: str) -> tuple[Layout,
         decisions += header.renamings(named)
     else:
         is_whole_file = len(lines.sample(len(lines.waiting) + 1)) <= len(rows) < header.SAMPLE_ROWS
-        names = header.name_columns([], _width_without_header(body, options, is_whole_file))
-        named = {name: name for name in names}
+        named = header.generated_header(_width_without_header(body, options, is_whole_file))
     list(islice(records(lines, dialect), start.index + bool(start.is_header)))
     if suffix not in _KEPT_SUFFIXES:
         suffix = ".tsv" if dialect.delimiter == "\t" else ".csv"

@@ -120,7 +120,7 @@ def _score(dialect: Dialect, text: str, options: ReadOptions) -> _Score:
     fit = sum(_fit(row, width, is_space) for row in body)
     # Prose has spaces too, so they must prove more and they lose a close contest.
     is_table = fit > (0.7 if is_space else 0.5) * len(body) and (
-        start.is_header is True and len(body) > 1 or len(body) > start.index
+        (start.is_header is True and len(body) > 1) or len(body) > start.index
     )
     evenness = fit / (len(rows) + min(left_over, 1)) - 0.1 * is_space + 0.15 * bool(start.is_header)
     return _Score(is_table, start.matches, width > 1, evenness)

@@ -103,6 +103,10 @@ def name_columns(header: Sequence[Any], width: int) -> dict[str, Any]:
     return named
 
 
+def generated_header(width: int) -> dict[str, Any]:
+    return {name: name for name in name_columns([], width)}
+
+
 def renamings(named: dict[str, Any]) -> list[str]:
     """The decision on repeated and empty names, if there were any."""
     changed = [

@@ -118,8 +118,7 @@ def _guess_encoding(file: IO[bytes]) -> str:
     guess = chardet.detect(
         _telling_bytes(file),
         encoding_era=chardet.EncodingEra.MODERN_WEB,
-        exclude_encodings=["ascii", "utf-7"],
-        prefer_superset=True,
+        exclude_encodings=["utf-7"],
         compat_names=False,
     )["encoding"]
     if guess is None:
@@ -127,7 +126,7 @@ def _guess_encoding(file: IO[bytes]) -> str:
             "It is neither text nor a known kind of table. Save it as CSV or xlsx, or say what "
             "it is with --input-format and --encoding."
         )
-    return guess
+    return "utf-8" if guess == "ascii" else guess  # the same text, with room for any label
 
 
 def _telling_bytes(file: IO[bytes]) -> bytes:

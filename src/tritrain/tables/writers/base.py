@@ -1,10 +1,14 @@
 """What the writers share."""
 
+import codecs
 from abc import ABC, abstractmethod
+from contextlib import ExitStack
+from functools import cached_property
 from typing import IO, Any
 
 import pandas as pd
 
+from tritrain.errors import InputError
 from tritrain.tables.table import Layout, block_rows
 
 
@@ -18,6 +22,7 @@ class BlockWriter(ABC):
         self.decimal = decimal
         self.escaped = 0  # cells that gained an apostrophe
         self.names: list[str] | None = None
+        self.resources = ExitStack()  # let go whether or not the file gets finished
 
     def write(self, cells: pd.DataFrame) -> None:
         names = [str(name) for name in cells.columns]
@@ -34,11 +39,10 @@ class BlockWriter(ABC):
     def check(cls, cells: pd.DataFrame, layout: Layout) -> None:
         """Raise `InputError` if the format cannot hold these cells."""
 
-    def finish(self) -> None:  # noqa: B027
+    def finish(self) -> None:
         """Complete the file after the last block."""
-
-    def close(self) -> None:  # noqa: B027
-        """Let go of resources, whether or not the file was finished."""
+        if self.names is None:
+            self.write(pd.DataFrame(columns=list(self.layout.header)))
 
     def _start(self, names: list[str]) -> None:  # noqa: B027
         """Write whatever comes before the rows."""
@@ -52,3 +56,21 @@ class BlockWriter(ABC):
         if self.layout.has_header or names != list(self.layout.header):
             rows.append([self.layout.header.get(name, name) for name in names])
         return rows
+
+
+class TextWriter(BlockWriter):
+    is_text = True
+
+    @cached_property
+    def _encoder(self) -> codecs.IncrementalEncoder:
+        return codecs.getincrementalencoder(self.layout.encoding)()
+
+    def _put(self, text: str) -> None:
+        try:
+            self.file.write(self._encoder.encode(text))
+        except UnicodeEncodeError as error:
+            raise InputError(
+                f"The output is {self.layout.encoding} text like the input, and that cannot hold "
+                f"{error.object[error.start : error.end]!r}. Save the input as UTF-8, or use "
+                "--format xlsx."
+            ) from None

@@ -1,25 +1,20 @@
 """Delimited text, put together a column at a time by Arrow's kernels."""
 
-import codecs
 import re
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tritrain.errors import InputError
 from tritrain.tables import escaping
 from tritrain.tables.readers.blocks import TEXT
-from tritrain.tables.writers.base import BlockWriter
+from tritrain.tables.writers.base import TextWriter
 from tritrain.tables.writers.values import as_text, text_column
 
 
-class Writer(BlockWriter):
-    is_text = True
-
+class Writer(TextWriter):
     def _start(self, names: list[str]) -> None:
         dialect = self.layout.dialect
-        self._encoder = codecs.getincrementalencoder(self.layout.encoding)()
         if dialect.sep_line:
             self._put(f"sep={dialect.delimiter}{dialect.line_end}")
         for row in self._head_rows(names):
@@ -37,16 +32,6 @@ class Writer(BlockWriter):
             self.file.write(_bytes_of(rows))
         else:
             self._put(_bytes_of(rows).decode())
-
-    def _put(self, text: str) -> None:
-        try:
-            self.file.write(self._encoder.encode(text))
-        except UnicodeEncodeError as error:
-            raise InputError(
-                f"The output is {self.layout.encoding} text like the input, and that cannot hold "
-                f"{error.object[error.start : error.end]!r}. Save the input as UTF-8, or use "
-                "--format xlsx."
-            ) from None
 
     def _prepare(self, column: pa.Array) -> pa.Array:
         """Escape formulas, and quote the cells that would not read back otherwise."""
