@@ -1,0 +1,211 @@
+"""The one runner: every method on the same splits of every table, in parallel and resumable."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, MutableMapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.metadata import version
+from itertools import product
+from typing import Any, NamedTuple
+
+import joblib
+import numpy as np
+import pandas as pd
+from threadpoolctl import ThreadpoolController
+
+from tritrain.errors import InputError
+from tritrain.evaluation.contenders import Contender
+from tritrain.evaluation.protocol import Problem, Protocol, Size
+from tritrain.features.encoders import align, take_rows
+from tritrain.features.labels import UNLABELED
+from tritrain.features.rows import Rows
+from tritrain.methods.parameters import JOBS, whole_number
+
+METRICS = ("accuracy", "macro_f1")
+
+# The scores of finished runs, under keys that change with the data, settings and versions.
+Store = MutableMapping[str, list[float]]
+
+_LIBRARIES = ("tritrain", "scikit-learn", "numpy", "scipy", "pandas", "numba")
+_LARGE_TABLE_CELLS = 200_000
+
+
+class Run(NamedTuple):
+    """One method, with one number of labels, in one repeat: all folds, if there are several."""
+
+    table: str
+    size: Size
+    repeat: int
+    method: str
+
+
+Outcome = list[float] | str  # The `METRICS`, or what went wrong.
+
+
+@dataclass(frozen=True)
+class Experiment:
+    problems: Sequence[Problem]
+    contenders: Sequence[Contender]
+    protocol: Protocol
+    repeats: int
+
+    def __post_init__(self) -> None:
+        whole_number(1).check("repeats", self.repeats)
+
+    def run(
+        self,
+        n_jobs: int | None = None,
+        store: Store | None = None,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> tuple[pd.DataFrame, list[str]]:
+        """A row for each run, and notes on what was left out or taken from the store."""
+        JOBS.check("The number of jobs", n_jobs)
+        n_labels, notes = self._plan()
+        runs = [
+            Run(table, size, repeat, contender.name)
+            for (table, size), contender, repeat in product(
+                n_labels, self.contenders, range(self.repeats)
+            )
+        ]
+        outcomes: dict[Run, Outcome] = {}
+        if store is not None:
+            keys = self._keys(runs)
+            outcomes = {run: store[key] for run, key in keys.items() if key in store}
+        if outcomes:
+            notes.append(f"{len(outcomes):,} of {len(runs):,} runs were finished earlier.")
+
+        report = progress or (lambda done, total: None)
+        report(len(outcomes), len(runs))
+        batches = self._batches(run for run in runs if run not in outcomes)
+        for finished in joblib.Parallel(n_jobs, return_as="generator_unordered")(batches):
+            outcomes |= finished
+            if store is not None:  # A failure is not kept, so that it is tried again.
+                store.update({keys[r]: o for r, o in finished.items() if not isinstance(o, str)})
+            report(len(outcomes), len(runs))
+        rows = [_row(run, n_labels[run.table, run.size], outcomes[run]) for run in runs]
+        return pd.DataFrame(rows), notes
+
+    def _plan(self) -> tuple[dict[tuple[str, Size], int], list[str]]:
+        """The number of labels at each size that a table has room for, and notes on the others."""
+        n_labels, notes = {}, []
+        for problem in self.problems:
+            splits = self.protocol.splits(problem, 0)
+            available = min(int(np.sum(problem.codes[train] != UNLABELED)) for train, _ in splits)
+            sizes = self.protocol.sizes_for(problem)
+            fit = [
+                s for s in sizes if s == Size() or problem.n_classes <= s.of(available) <= available
+            ]
+            n_labels |= {(problem.name, size): size.of(available) for size in fit}
+            unfit = ", ".join(str(size) for size in sizes if size not in fit)
+            if unfit:
+                reason = (
+                    f"{problem.name} cannot be run with {unfit} labels: it needs one for each of "
+                    f"its {problem.n_classes} classes, and has {available:,} to train on."
+                )
+                if not fit:
+                    raise InputError(f"{reason} Choose other rates or counts.")
+                notes.append(reason)
+        return n_labels, notes
+
+    def _keys(self, runs: list[Run]) -> dict[Run, str]:
+        versions = [version(library) for library in _LIBRARIES]
+        tables = {
+            problem.name: joblib.hash(
+                (replace(problem), self.protocol.kind(problem), replace(self.protocol, sizes=()))
+            )
+            for problem in self.problems
+        }
+        methods = {each.name: joblib.hash((each, versions)) for each in self.contenders}
+        return {r: f"{tables[r.table]} {methods[r.method]} {r.size} {r.repeat}" for r in runs}
+
+    def _batches(self, runs: Iterable[Run]) -> Iterator[Any]:
+        """A repeat's runs share their encoded rows. On a large table each method goes alone."""
+        problems = {problem.name: problem for problem in self.problems}
+        contenders = {contender.name: contender for contender in self.contenders}
+        is_large = {n: np.prod(p.table.shape) > _LARGE_TABLE_CELLS for n, p in problems.items()}
+        batches = defaultdict(list)
+        for run in runs:
+            batches[run.table, run.repeat, is_large[run.table] and run.method].append(run)
+        for (table, repeat, _), batch in batches.items():
+            work = {run: contenders[run.method] for run in batch}
+            yield joblib.delayed(_run_batch)(problems[table], self.protocol, repeat, work)
+
+
+def _row(run: Run, n_labels: int, outcome: Outcome) -> dict[str, Any]:
+    error, scores = (outcome, [np.nan] * 2) if isinstance(outcome, str) else (None, outcome)
+    place = {"table": run.table, "size": str(run.size), "labels": n_labels, "method": run.method}
+    return {
+        **place,
+        "repeat": run.repeat,
+        **dict(zip(METRICS, scores, strict=True)),
+        "error": error,
+    }
+
+
+def _run_batch(
+    problem: Problem, protocol: Protocol, repeat: int, work: dict[Run, Contender]
+) -> dict[Run, Outcome]:
+    splits, seed = protocol.splits(problem, repeat), protocol.method_seed(repeat)
+    predicted = {run: np.full(len(problem.codes), UNLABELED) for run in work}
+    failures: dict[Run, Outcome] = {}
+    # One thread, since sums come out differently when threads share them.
+    with _thread_pools().limit(limits=1), warnings.catch_warnings(action="ignore"):
+        for train, test in splits:
+            fold = _Fold(problem, train, test)
+            sizes = {run.size for run in work}
+            shown = {size: protocol.show(problem.codes[train], size, repeat) for size in sizes}
+            for run in [run for run in work if run not in failures]:
+                try:
+                    predicted[run][test] = fold.predict(work[run], shown[run.size], seed)
+                except Exception as error:  # Whatever one method does, the others go on.
+                    kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+                    failures[run] = f"{kind}{error}"
+    tested = np.concatenate([test for _, test in splits])
+    return {run: score(problem.codes[tested], predicted[run][tested]) for run in work} | failures
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+class _Fold:
+    """Training and test rows, encoded from the training rows alone."""
+
+    def __init__(self, problem: Problem, train: np.ndarray, test: np.ndarray) -> None:
+        self._problem = problem
+        self._train = take_rows(problem.table, train)
+        self._test = take_rows(problem.table, test) if problem.test is None else problem.test
+        if problem.fill_with_medians and np.isnan(problem.table).any():
+            medians = np.nanmedian(self._train, axis=0)
+            self._train = np.where(np.isnan(self._train), medians, self._train)
+            self._test = np.where(np.isnan(self._test), medians, self._test)
+        self._encoded: dict[str, tuple[Rows, Rows]] = {}
+
+    def predict(self, contender: Contender, shown: np.ndarray, seed: int) -> np.ndarray:
+        # A fold can hold a rare class's only label, and methods expect codes without gaps.
+        classes = np.unique(shown[shown != UNLABELED])
+        if len(classes) == 1:
+            return classes
+        codes = np.where(shown == UNLABELED, UNLABELED, np.searchsorted(classes, shown))
+        train, test = self._rows(contender.categorical_features)
+        predicted = contender.predict(train, codes, test, seed).astype(int)
+        return np.where(predicted == UNLABELED, UNLABELED, classes[predicted])
+
+    def _rows(self, categorical: Any) -> tuple[Rows, Rows]:
+        categorical = self._problem.categorical_features if categorical is None else categorical
+        key = str(np.ravel(categorical).tolist())
+        if key not in self._encoded:
+            train = Rows.fit(self._train, categorical, self._problem.kinds)
+            test = align(self._test, train.encoder, self._test.shape[1], "the comparison")
+            self._encoded[key] = train, Rows.encode(test, train.encoder)
+        return self._encoded[key]
+
+
+def score(truth: np.ndarray, predicted: np.ndarray) -> list[float]:
+    """Accuracy and macro-F1, as scikit-learn's metrics give them but without their overhead."""
+    classes, codes = np.unique(np.concatenate([truth, predicted]), return_inverse=True)
+    right = truth == predicted
+    hits = np.bincount(codes[: len(truth)], right, len(classes))
+    return [float(right.mean()), float(np.mean(2 * hits / np.bincount(codes)))]
