@@ -49,40 +49,40 @@ class Coder:
         return values[:, None]
 
     def decode(self, values: np.ndarray, template: pd.Series) -> Any:
-        """Cells like the template's for made-up codes. Other kinds keep the template's cells."""
-        if self.column.kind == "number":
-            return decode_numbers(values, template) if template.dtype.kind in "fiub" else template
+        """Cells like the template's for made-up values. Dates and text keep the template's."""
+        if self.column.kind == "number" and Cells(template).holds_numbers:
+            return template if template.dtype.kind == "m" else decode_numbers(values, template)
         if self.column.kind != "category":
             return template
         known = ~np.isnan(values)
         codes = np.rint(np.where(known, values, 0)).clip(0, len(self.column.levels) - 1).astype(int)
-        # The template knows how each category is stored: as text, a number or a boolean.
-        stored = template.drop_duplicates() if template.dtype != object else template
+        names = pd.Series(self.column.levels, dtype="str").take(codes).where(known)
+        if isinstance(template.dtype, pd.StringDtype):
+            return names.array.astype(template.dtype)
+        if template.dtype.kind in "fiu":
+            return decode_numbers(pd.to_numeric(names, errors="coerce").to_numpy(float), template)
+        # Only the template knows whether a category is stored as text, a number or a boolean.
+        stored = template
         if isinstance(template.dtype, pd.CategoricalDtype):
             stored = pd.Series(template.dtype.categories, dtype=template.dtype)
         example = np.full(len(self.column.levels) + 1, -1)
         example[self.column.read(Cells(stored)).values] = np.arange(len(stored))
-        if isinstance(template.dtype, pd.StringDtype):
-            names = np.array(self.column.levels, object)[codes]
-            return pd.array(np.where(known, names, None), dtype=template.dtype)
         rows = np.where(known, example[codes], -1)
         cells = template.array.copy()
         cells[rows >= 0] = stored.array[rows[rows >= 0]]
-        return pd.Series(cells, template.index, template.dtype)
+        return pd.Series(cells, dtype=template.dtype)
 
 
-def decode_numbers(values: np.ndarray, template: pd.Series) -> Any:
+def decode_numbers(values: np.ndarray, template: pd.Series) -> pd.Series:
     """Made-up numbers in the template's dtype, or as floats if that cannot hold them."""
     dtype = template.dtype
-    if dtype.kind == "f":
-        return (
-            pd.array(values).astype(dtype)
-            if not isinstance(dtype, np.dtype)
-            else values.astype(dtype)
-        )
-    if dtype.kind not in "iub" or (isinstance(dtype, np.dtype) and np.isnan(values).any()):
-        return values
-    plain = getattr(dtype, "numpy_dtype", dtype)
-    low, high = (0, 1) if dtype.kind == "b" else (np.iinfo(plain).min, np.iinfo(plain).max)
-    whole = np.rint(values).clip(max(low, -(2**53)), min(high, 2**53))
-    return pd.Series(whole, template.index).astype(dtype)
+    if dtype.kind in "iub":
+        if isinstance(dtype, np.dtype) and np.isnan(values).any():
+            return pd.Series(values)
+        low, high = 0, 1
+        if dtype.kind != "b":
+            bounds = np.iinfo(f"{dtype.kind}{dtype.itemsize}")
+            low, high = max(bounds.min, -(2**53)), min(bounds.max, 2**53)
+        values = np.rint(values).clip(low, high)
+    is_plain = dtype.kind in "fiub" or pd.api.types.is_object_dtype(dtype)
+    return pd.Series(values).astype(dtype if is_plain else float)

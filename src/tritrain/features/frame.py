@@ -97,7 +97,10 @@ class FrameEncoder:
             (Column(self.names[i], "number", convention="."), places[i])
             for i in self.numbers[~is_numeric]
         ]
-        read = [(column, column.read(Cells(frame.iloc[:, place]))) for column, place in columns]
+        read = [(column, _read(column, frame.iloc[:, place])) for column, place in columns]
+        for column, reading in read[len(self.coders) :]:
+            if reading.odd.any():
+                raise InputError(f"The column {column.name!r} held numbers, and now holds text.")
         require_same_conventions(read, _ADVICE)
         readings = [reading for _, reading in read]
         numbers = _floats(frame, copied[is_numeric])
@@ -135,11 +138,7 @@ class FrameEncoder:
 
     def _assemble(self, numbers: np.ndarray, readings: list[Reading]) -> np.ndarray:
         if np.isinf(numbers).any():
-            name = self.names[self.numbers[np.isinf(numbers).any(axis=0).argmax()]]
-            raise InputError(
-                f"X contains infinity, in the column {name!r}. "
-                "Use NaN for a value that is not known."
-            )
+            raise _infinity(self.names[self.numbers[np.isinf(numbers).any(axis=0).argmax()]])
         if not self.coders:
             return np.array(numbers, order="C")
         matrix, starts = np.empty((len(numbers), len(self.source))), self._starts
@@ -169,4 +168,24 @@ def _examine(
     cells = Cells(column)
     if kind is None and cells.holds_numbers:
         kind = "number"
-    return examine(name, cells, kind, None if kinds is None else "keep")
+    found = examine(name, cells, kind, None if kinds is None else "keep")
+    _require_finite(found.column, cells, found.reading)
+    return found
+
+
+def _read(column: Column, series: pd.Series) -> Reading:
+    cells = Cells(series)
+    reading = column.read(cells)
+    _require_finite(column, cells, reading)
+    return reading
+
+
+def _require_finite(column: Column, cells: Cells, reading: Reading) -> None:
+    if column.kind == "number" and cells.holds_numbers and reading.odd.any():
+        raise _infinity(column.name)
+
+
+def _infinity(name: str) -> InputError:
+    return InputError(
+        f"X contains infinity, in the column {name!r}. Use NaN for a value that is not known."
+    )

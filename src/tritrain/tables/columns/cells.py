@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
+from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
@@ -21,6 +22,7 @@ MISSING_NUMBER_MARKS = MISSING_MARKS | {
 }
 
 _PADDING = " \t\r\n\v\f\xa0\u2002\u2003\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+_PROBED_CELLS = 12
 _TRIM = pc.TrimOptions(_PADDING)
 _NUMBER_TYPES = (int, float, Decimal, np.integer, np.floating)
 
@@ -59,7 +61,11 @@ def spread(n: int, most: int) -> np.ndarray:
     if n <= most:
         return np.arange(n)
     # An even stride could fall in step with a table that repeats itself.
-    return np.unique((np.arange(most) * 0.6180339887498949 % 1 * n).astype(np.intp))
+    steps = np.arange(most)
+    stride = n / most
+    return (steps * stride).astype(np.intp) + (steps * 0.6180339887 % 1 * int(stride)).astype(
+        np.intp
+    )
 
 
 class Cells:
@@ -108,21 +114,26 @@ class Cells:
         index = pd.DatetimeIndex(self.column)
         return (index.tz_convert(None) if index.tz else index).to_numpy().astype("M8[us]")
 
-    @cached_property
+    @property
+    def holds_booleans(self) -> bool:
+        return self.dtype.kind == "b" or self._objects == "boolean"
+
+    @property
     def text(self) -> pa.Array:
-        """Every cell as text, which is empty for a blank."""
-        if self._is_factorable:
-            codes, values = self.distinct
-            return values.take(codes)
-        try:
-            if self._objects == "string":
-                text = pa.array(self.column.array, from_pandas=True)
-                text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
-                text = text if text.type == pa.large_string() else text.cast(pa.large_string())
-                return text.fill_null("") if text.null_count else text
-        except (UnicodeError, pa.ArrowException):
-            pass
-        return _spell_all(self.column.tolist())
+        """Every cell as text, which is empty for a blank. Not kept, as it may be a copy."""
+        text = self._strings
+        if isinstance(text, pa.ChunkedArray):
+            return text.chunk(0) if text.num_chunks == 1 else text.combine_chunks()
+        return text
+
+    @cached_property
+    def probe(self) -> list[str]:
+        """A few cells from the top, the middle and the end: enough to choose a way to read."""
+        text, n = self._strings, _PROBED_CELLS
+        if len(text) <= 3 * n:
+            return text.to_pylist()
+        starts = 0, len(text) // 2, len(text) - n
+        return [cell for start in starts for cell in text.slice(start, n).to_pylist()]
 
     @cached_property
     def distinct(self) -> tuple[np.ndarray, pa.Array]:
@@ -156,6 +167,18 @@ class Cells:
         found = pc.is_in(pc.utf8_lower(text), pa.array(marks, pa.large_string()))
         return found.to_numpy(zero_copy_only=False)
 
+    @cached_property
+    def _strings(self) -> pa.Array | pa.ChunkedArray:
+        if self._is_factorable:
+            codes, values = self.distinct
+            return values.take(codes)
+        if self._objects == "string":
+            with suppress(UnicodeError, pa.ArrowException):
+                text = pa.array(self.column.array, from_pandas=True)
+                text = text if text.type == pa.large_string() else text.cast(pa.large_string())
+                return text.fill_null("") if text.null_count else text
+        return _spell_all(self.column.tolist())
+
     @property
     def _is_factorable(self) -> bool:
         return self.is_categorical or self.dtype.kind in "fiubmM"
@@ -178,6 +201,6 @@ def _as_float(value: Any) -> float:
     if isinstance(value, datetime.timedelta):
         return value.total_seconds()
     try:
-        return float(value) if is_number(value) else np.nan
-    except OverflowError:
+        return float(value) if is_number(value) or isinstance(value, bool | np.bool_) else np.nan
+    except (OverflowError, ValueError):
         return np.inf

@@ -31,12 +31,13 @@ class Column:
     convention: str | None = None  # The decimal mark or the date order, if one is known.
     levels: tuple[str, ...] = ()  # The categories: in order, or else the most frequent first.
     ordered: bool = False
+    unit: str = ""  # What follows every number, such as "kg".
     profile: Profile | None = None
 
     def read(self, cells: Cells) -> Reading:
         """Numbers, moments, Arrow strings, or places among the levels with -1 for any other."""
         if self.kind == "number":
-            return read_numbers(cells, self.convention)
+            return read_numbers(cells, self.convention, self.unit)
         if self.kind == "date":
             return read_dates(cells, self.convention)
         if self.kind == "category":
@@ -53,7 +54,7 @@ class Column:
         if self.kind == "text":
             return pd.array(reading.values, dtype="str")
         if self.kind != "category":
-            return reading.values
+            return np.require(reading.values, requirements="W")
         codes, categories = reading.values, list(self.levels)
         if reading.odd.any():
             others, spellings = pd.factorize(cells.distinct[0][reading.odd])

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
 from tritrain.errors import InputError
 from tritrain.tables.columns.column import Column
 from tritrain.tables.columns.reading import Reading
@@ -40,10 +38,7 @@ def is_safe_default(kind: str, reading: Reading) -> bool:
     if "," in reading.doubtful:  # $1,200 is not a dollar and twenty cents.
         return bool(re.search("[$£¥₹₩元円]|USD|GBP", reading.doubtful))
     # 1.200 beside 950 may well be the larger. Beside 2.750 alone, at worst the unit is off.
-    values = reading.values[~np.isnan(reading.values)]
-    return not np.any(
-        (values % 1 == 0) & (np.abs(values) > np.abs(values[values % 1 != 0]).max(initial=0))
-    )
+    return not reading.mixed_scale
 
 
 def ask(column: Column, reading: Reading, cause: str, advice: Advice) -> InputError:
@@ -58,7 +53,7 @@ def require_same_conventions(read: Sequence[tuple[Column, Reading]], advice: Adv
     changed = {
         column.kind
         for column, reading in read
-        if reading.misfits and reading.contradicts(column.convention or _default(column, reading))
+        if reading.proven and reading.contradicts(column.convention or _default(column, reading))
     }
     for column, reading in read:
         if reading.doubtful is None:

@@ -22,7 +22,7 @@ def make_profile(column: Column, reading: Reading) -> Profile:
     edges: tuple[float, ...] = ()
     if column.kind in ("number", "date"):
         known = _measured(reading)
-        known = np.sort(known[spread(len(known), 4096)]).astype(float)
+        known = np.sort(known[spread(len(known), 2000)]).astype(float)
         if len(known):
             tail = len(known) // 50
             low, middle, high = known[[tail, len(known) // 2, -1 - tail]].tolist()
@@ -51,8 +51,7 @@ def _rounded(low: float, middle: float, high: float) -> tuple[float, ...]:
 
 
 def _measured(reading: Reading) -> np.ndarray:
-    values, unknown = reading.values, reading.blank | reading.odd
-    values = values[~unknown] if unknown.any() else values
+    values = reading.known
     return values.view(np.int64) if values.dtype.kind == "M" else values
 
 
@@ -95,7 +94,7 @@ class Drift:
             odd = cells.text.filter(reading.odd).unique()
             examples = tuple(odd[:_EXAMPLES].to_pylist())
         respelled = 0
-        if reading.doubtful and column.convention in reading.misfits:
+        if reading.doubtful and column.convention:
             respelled = reading.excess(column.convention)
         counts = _count(reading, column.profile.edges)
         return cls({column.name: _Tally(column, counts, examples, respelled)})

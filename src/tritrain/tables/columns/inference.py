@@ -1,10 +1,12 @@
 """Deciding how each column of a table is read, and telling the user what was decided."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from tritrain.errors import InputError
 from tritrain.tables.columns import conventions
@@ -28,6 +30,7 @@ _KIND_OF_OPTION: dict[str, Kind | None] = {
     "date": "date",
 }
 _MOST_NOTES = 30
+_THREADED_ROWS = 50_000
 
 
 def infer_schema(
@@ -63,22 +66,29 @@ def infer_and_parse(
     rows = np.arange(1, len(cells) + 1) if row_numbers is None else np.asarray(row_numbers)
     chosen, added = _chosen_options(names, options), set(added_columns(names, target))
     missing = tuple(map(spell, options.missing))
-    columns: dict[str, Column] = {}
-    used: list[Finding] = []
-    for name, series in cells.items():
-        option = chosen.get(name)
-        if name == target:
-            continue
-        if name in added or option == "ignore":
-            reason = "added by an earlier run" if name in added else "as --ignore says"
-            columns[name] = Column(name, "ignored", reason)
-            continue
-        stated = (declared or {}).get(name)
+
+    def decide(name: str, series: pd.Series) -> Finding | Column:
+        """A finding for a column that is used, and for any other the reason why not."""
+        option, stated = chosen.get(name), (declared or {}).get(name)
+        if name in added:
+            return Column(name, "ignored", "added by an earlier run")
+        if option == "ignore":
+            return Column(name, "ignored", "as --ignore says")
         found = _examine(name, Cells(series, missing), option, stated, options.label_case)
         why_not = None if option else reason_to_ignore(found, labeled, rows)
-        columns[name] = Column(name, "ignored", why_not or "")
-        if not why_not:
-            used.append(found)
+        return Column(name, "ignored", why_not) if why_not else found
+
+    features = {name: series for name, series in cells.items() if name != target}
+    if len(cells) < _THREADED_ROWS:
+        decided = list(map(decide, features, features.values()))
+    else:
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow and NumPy release the GIL.
+            decided = list(pool.map(decide, features, features.values()))
+    used = [found for found in decided if isinstance(found, Finding)]
+    columns = {
+        name: found.column if isinstance(found, Finding) else found
+        for name, found in zip(features, decided, strict=True)
+    }
     if not used:
         raise InputError(_nothing_to_learn_from(list(columns.values())))
     decimal = settle_conventions(used, options, conventions.COMMAND_ADVICE)
@@ -114,12 +124,18 @@ def settle_conventions(
             shared = shared or usual_decimal
             decimal = told or shared
         for found in alike:
+            if told and found.reading.contradicts(told):  # The quick way counts no cells.
+                found.reading = replace(found.column, convention=told).read(found.cells)
             convention = found.column.convention or conventions.settle(found.reading, told, shared)
             if convention is None and found.reading.doubtful:
                 if not conventions.is_safe_default(kind, found.reading):
                     cause = "nothing in the table tells which"
                     raise conventions.ask(found.column, found.reading, cause, advice)
                 convention = "."
+                found.notes.append(
+                    f"In {found.column.name!r}, {found.reading.doubtful!r} was read with a point "
+                    "as the decimal mark. --decimal , changes that."
+                )
             found.column = replace(found.column, convention=convention)
             if found.reading.doubtful:
                 found.reading = found.column.read(found.cells)
@@ -180,7 +196,7 @@ def _ignored_notes(schema: Schema, expected: set[str]) -> list[str]:
         if column.kind == "ignored" and column.name not in expected:
             by_reason.setdefault(column.reason, []).append(column.name)
     return [
-        f"Ignored as {reason}: {quoted(names)}. --use overrides that."
+        f"Not used ({reason}): {quoted(names)}. --use overrides that."
         for reason, names in by_reason.items()
     ]
 

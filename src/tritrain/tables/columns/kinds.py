@@ -1,16 +1,17 @@
 """What a column holds, judged from its cells: numbers, dates, categories, free text or ids."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
-from tritrain.tables.columns.cells import MISSING_MARKS, MISSING_NUMBER_MARKS, Cells, spread
+from tritrain.tables.columns.cells import MISSING_MARKS, MISSING_NUMBER_MARKS, Cells, spread, trim
 from tritrain.tables.columns.column import Column
-from tritrain.tables.columns.dates import read_dates
 from tritrain.tables.columns.names import quoted
-from tritrain.tables.columns.numbers import read_numbers
 from tritrain.tables.columns.options import Kind
 from tritrain.tables.columns.reading import Reading
 from tritrain.tables.columns.spellings import group_spellings
@@ -21,6 +22,10 @@ NEARLY_UNIQUE = 0.9
 FEWEST_IDS = 10  # In fewer rows, any column may be unique.
 
 _WORD = re.compile(rf"[{UNSPACED}]{{1,3}}|[^\s,;|{UNSPACED}]+")
+_DIGIT = re.compile(r"\d")
+_DIGITS = re.compile(r"(-?[0-9.]*\n)*-?[0-9.]*")
+_LONG_DIGITS = re.compile(r"(?m)^[0-9]{3,}$")
+_WITH_UNIT = re.compile(r"[-+]?[0-9][0-9.,]*[ \xa0]?((?:°|[^\W\d_])(?:[^\W\d_]|[/²³]){0,9})")
 _SAMPLED_VALUES = 300
 _SAMPLED_ROWS = 2000
 _FEW_LEVELS = 64
@@ -36,18 +41,28 @@ class Finding:
     notes: list[str] = field(default_factory=list)
     is_id: bool = False
 
+    @cached_property
+    def whole_numbers(self) -> np.ndarray | None:
+        """The values, if they are whole numbers that differ often enough to number the rows."""
+        if self.column.kind != "number":
+            return None
+        known = self.reading.known
+        top = known[:200].tolist()
+        if not top or not all(map(float.is_integer, top)) or len(set(top)) < len(top) / 4:
+            return None
+        return known if np.all(known == np.rint(known)) else None
+
 
 def examine(name: str, cells: Cells, kind: Kind | None, case: str | None = None) -> Finding:
     """Read a column as `kind`, or as what it seems to hold."""
     if kind is None:
-        if cells.is_categorical or cells.dtype.kind == "b":
+        if cells.holds_booleans or (cells.is_categorical and cells.dtype.ordered):
             kind = "category"
         elif cells.moments is not None:
             kind = "date"
-        elif found := _as_measured(name, cells):
-            return found
         else:
-            return examine_words(name, cells, case)
+            measured = None if cells.is_categorical else _as_measured(name, cells)
+            return measured or examine_words(name, cells, case)
     if kind == "category":
         return _as_category(name, cells, case)
     column = Column(name, kind, "free text" if kind == "text" else f"{kind}s")
@@ -57,6 +72,8 @@ def examine(name: str, cells: Cells, kind: Kind | None, case: str | None = None)
 def examine_words(name: str, cells: Cells, case: str | None) -> Finding:
     """Read a column that holds neither numbers nor dates."""
     values = cells.distinct[1]
+    if len(values) <= 5:
+        return _as_category(name, cells, case)
     filled = np.flatnonzero(~cells.is_mark(values, MISSING_MARKS) & (cells.counts > 0))
     n_values, n_filled = len(filled), int(cells.counts[filled].sum())
     uniqueness = n_values / max(n_filled, 1)
@@ -79,45 +96,77 @@ def examine_words(name: str, cells: Cells, case: str | None) -> Finding:
 
 def _as_measured(name: str, cells: Cells) -> Finding | None:
     """The column as numbers or dates, if it is that."""
+    probe = []
     if not cells.holds_numbers:
-        probe = cells.text.take(spread(len(cells), 64)).to_pylist()
-        probe = [cell for cell in map(str.strip, probe) if cell.lower() not in MISSING_NUMBER_MARKS]
-        n_numeric = sum(len(cell) < 64 and bool(re.search(r"\d", cell)) for cell in probe)
-        if len(probe) >= 8 and n_numeric < len(probe) / 4:
-            return None
-        if _are_padded_codes(probe):
-            return None
-    # A sample rules out most columns of words at a small part of the cost.
-    sample = cells
-    if len(cells) > 4 * _SAMPLED_ROWS:
-        sample = Cells(cells.column.iloc[spread(len(cells), _SAMPLED_ROWS)], cells.missing)
-    for kind, read in (("number", read_numbers), ("date", read_dates)):
-        reading = read(sample, None)
-        if sample is not cells and (reading.blank.all() or np.mean(reading.odd) < 0.6):
-            reading = read(cells, None)
-        if len(reading.odd) != len(cells) or not _is_mostly_read(cells, reading):
+        probe = [c for c in map(str.strip, cells.probe) if c.lower() not in MISSING_NUMBER_MARKS]
+    joined = "\n".join(probe)
+    if probe and not _DIGIT.search(joined) and not _has_many_with_digits(cells):
+        return None
+    if _LONG_DIGITS.search(joined) and _has_padded_codes(cells):
+        return None
+    unit = _unit(probe)
+    number = Column(name, "number", f"numbers in {unit}" if unit else "numbers", unit=unit)
+    date = Column(name, "date", "dates")
+    # A sample rules out a kind at a small part of the cost.
+    is_sampled = len(cells) > 4 * _SAMPLED_ROWS and not _DIGITS.fullmatch(joined)
+    for column in (number, date):
+        if is_sampled and _is_hopeless(column, cells):
             continue
-        if kind == "number" and _may_be_days(reading.values):
-            days = read_dates(cells, None)
+        reading = column.read(cells)
+        if not _is_mostly_read(cells, reading):
+            continue
+        if column is number and _may_be_days(reading.values):
+            days = date.read(cells)
             if np.array_equal(days.odd, reading.odd):
-                return Finding(Column(name, "date", "dates such as 20240131"), cells, days)
-        return Finding(Column(name, kind, f"{kind}s"), cells, reading)  # type: ignore[arg-type]
+                return Finding(date, cells, days)
+        return Finding(column, cells, reading)
     return None
 
 
-def _are_padded_codes(cells: list[str]) -> bool:
+def _has_many_with_digits(cells: Cells) -> bool:
+    values = cells.distinct[1]
+    sample = (
+        cells.spellings if len(values) <= _SAMPLED_VALUES else values[:_SAMPLED_VALUES].to_pylist()
+    )
+    return sum(bool(_DIGIT.search(value[:64])) for value in sample) >= len(sample) / 4
+
+
+def _has_padded_codes(cells: Cells) -> bool:
     """Whether these are codes such as 007 or 02134, which are names and not amounts."""
-    return any(re.fullmatch("0[0-9]{2,}", cell) for cell in cells) and all(map(str.isalnum, cells))
+    top = trim(cells.text[: 5 * _SAMPLED_ROWS])
+    from_zero = top.filter(pc.starts_with(top, "0")).unique().to_pylist()
+    return (
+        any(map(_LONG_DIGITS.fullmatch, from_zero))
+        and not pc.any(pc.match_substring_regex(top, "[.,][0-9]")).as_py()
+    )
+
+
+def _unit(probe: list[str]) -> str:
+    """What follows the number in nearly every cell, as in "12 kg", if anything does."""
+    if not any(map(_WITH_UNIT.fullmatch, probe[:3])):
+        return ""
+    units = Counter(match[1] for match in map(_WITH_UNIT.fullmatch, probe) if match)
+    unit, count = units.most_common(1)[0]
+    return unit if len(units) == 1 and count >= 0.9 * len(probe) else ""
+
+
+def _is_hopeless(column: Column, cells: Cells) -> bool:
+    start = len(cells) // 2
+    sample = pd.concat([cells.column.iloc[i : i + _SAMPLED_ROWS] for i in (0, start)])
+    return bool(column.read(Cells(sample, cells.missing)).odd.mean() > 0.9)
 
 
 def _may_be_days(values: np.ndarray) -> bool:
+    """Whether numbers are all in the range of dates such as 20240131."""
+    if not len(values) or values[0] < 1900_00_00:
+        return False
     return bool(np.fmin.reduce(values) > 1900_00_00 and np.fmax.reduce(values) < 2100_00_00)
 
 
 def _is_mostly_read(cells: Cells, reading: Reading) -> bool:
     """Whether the cells that could not be read are strays, or stand for "not known"."""
-    n_odd = np.count_nonzero(reading.odd)
-    n_read = len(cells) - np.count_nonzero(reading.blank) - n_odd
+    n_odd = int(np.count_nonzero(reading.odd))
+    n_read = len(cells) - int(np.count_nonzero(reading.blank)) - n_odd
     if cells.holds_numbers:
         return True
     if n_read <= n_odd / 2 or n_read == n_odd == 1:

@@ -106,9 +106,16 @@ def _require_classes(groups: Groups, subject: str, name: str) -> None:
     once = groups.counts.count(1) / n_values
     if are_numbers and np.any(numbers % 1):
         is_measured = (once > 0.6 and n_labeled >= 8) or n_values > 2 * _MANY_CLASSES
+    elif are_numbers:
+        is_dense = numbers.max() < numbers.min() + 2 * n_values
+        are_codes = is_dense and 0 <= numbers.min() <= 1
+        is_measured = not are_codes and (
+            (n_values >= 10 and once > 0.75)
+            or (n_values > _MANY_CLASSES and once > 0.4)
+            or (n_values > 2 * _MANY_CLASSES and is_dense)
+        )
     else:
-        are_codes = not are_numbers or (0 <= numbers.min() <= 1 and np.ptp(numbers) < 2 * n_values)
-        is_measured = not are_codes and n_values > _MANY_CLASSES and once > 0.4
+        is_measured = False
     if is_measured or (n_values > _MANY_CLASSES and n_values >= 0.9 * n_labeled):
         looks = "a measurement or an id" if are_numbers else "an id or free text"
         raise InputError(

@@ -20,6 +20,7 @@ class Reading:
     odd: np.ndarray  # Cells that are filled but unreadable, or are a category not seen before.
     misfits: Mapping[str, int] = field(default_factory=dict)  # Cells that rule a convention out.
     doubtful: str | None = None  # A cell that has different values under different conventions.
+    mixed_scale: bool = False  # Whether doubtful cells stand beside certain ones other than 0.
 
     @property
     def likeliest(self) -> set[str]:
@@ -33,7 +34,7 @@ class Reading:
         if len(likeliest) != 1:
             return None
         best = likeliest.pop()
-        return None if self._is_many(self.misfits[best]) else best
+        return best if self.misfits[best] <= max(1, self._most_slips) else None
 
     def excess(self, convention: str) -> int:
         """How many more cells rule out this convention than the likeliest."""
@@ -42,13 +43,20 @@ class Reading:
     def contradicts(self, convention: str) -> bool:
         """Whether the cells plainly follow another convention."""
         excess = self.excess(convention)
-        return excess > 0 and excess > _PLAIN_SHARE * np.count_nonzero(~self.blank)
+        return excess > 0 and excess > self._most_slips
+
+    @property
+    def known(self) -> np.ndarray:
+        """The values of the cells that were read."""
+        unknown = self.blank | self.odd
+        return self.values[~unknown] if unknown.any() else self.values
 
     def without(self, convention: str) -> "Reading":
         return replace(self, misfits={**self.misfits, convention: len(self.blank) + 1})
 
-    def _is_many(self, n_cells: int) -> bool:
-        return n_cells > 1 and n_cells > _PLAIN_SHARE * np.count_nonzero(~self.blank)
+    @property
+    def _most_slips(self) -> float:
+        return _PLAIN_SHARE * (len(self.blank) - int(np.count_nonzero(self.blank)))
 
 
 def combine(
@@ -76,4 +84,5 @@ def combine(
             for name, other in candidates.items()
         },
         spellings[doubtful[0]].as_py() if len(doubtful) else None,
+        len(doubtful) > 0 and bool(values[is_read & ~is_doubtful].astype(bool).any()),
     )

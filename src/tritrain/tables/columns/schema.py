@@ -66,4 +66,4 @@ class Schema:
 
 def typed_frame(read: Sequence[ReadColumn], index: pd.Index) -> pd.DataFrame:
     arrays = {column.name: column.typed(cells, reading) for column, cells, reading in read}
-    return pd.DataFrame(arrays, index=index)
+    return pd.DataFrame(arrays, index=index, copy=False)

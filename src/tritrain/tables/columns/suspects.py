@@ -13,6 +13,7 @@ _ID_NAME = re.compile(
     r"|^\W*(id([\W_]|$)|unnamed: 0$|row$)|^#$|(user|customer|row|record|order|passenger)id$)"
     r"|[a-z](Id|ID|No|Nr|Number|Key)$|编号|序号|学号|工号|单号|番号"
 )
+_PLAIN_ID_NAME = re.compile(r"(?i:(^|[\W_])id$)|[a-z]I[dD]$")
 _CHECKED_LABELS = 200
 
 
@@ -29,8 +30,8 @@ def reason_to_ignore(
         expected_elsewhere = filled[labeled].mean() * np.count_nonzero(~labeled)
         if expected_elsewhere >= 2:
             return "filled only on labeled rows"
-    whole = _whole_numbers(found)
-    if whole is not None and _is_row_number(whole, row_numbers[filled & ~found.reading.odd]):
+    whole = found.whole_numbers
+    if whole is not None and _is_row_number(whole, row_numbers, filled & ~found.reading.odd):
         return "a row number"
     is_named = _ID_NAME.search(found.column.name.strip())
     if found.is_id or (is_named and _is_nearly_unique(found, whole)):
@@ -47,15 +48,15 @@ def suspicion(found: Finding, labeled: np.ndarray | None, labels: np.ndarray | N
             return "is filled on few rows but the labeled ones"
     if labeled is not None and labels is not None and _mirrors(found, labeled, labels):
         return "matches the labels one to one, so it may be a copy of them"
-    whole = _whole_numbers(found)
+    if found.column.kind == "number" and _PLAIN_ID_NAME.search(found.column.name.strip()):
+        return "is named like an id, and is read as an amount (see --categorical)"
+    whole = found.whole_numbers
     if whole is None or len(whole) < 5 * FEWEST_IDS:
         return None
     if np.all(whole[1:] > whole[:-1]):
         return "rises with every row, as a row number does"
     if whole.min() >= 10_000 and np.median(whole) >= 500_000 and _is_nearly_unique(found, whole):
         return "holds long whole numbers that seldom repeat, as an id does"
-    if re.search(r"(?i:(^|[\W_])id$)|[a-z]I[dD]$", found.column.name.strip()):
-        return "is named like an id, but is read as an amount (see --categorical)"
     return None
 
 
@@ -68,23 +69,13 @@ def _is_constant(found: Finding) -> bool:
     )
 
 
-def _whole_numbers(found: Finding) -> np.ndarray | None:
-    if found.column.kind != "number":
-        return None
-    values = found.reading.values
-    if np.any(values[:16] % 1 > 0):
-        return None
-    values = values[~np.isnan(values)]
-    return values if len(values) and np.all(values == np.rint(values)) else None
-
-
-def _is_row_number(whole: np.ndarray, row_numbers: np.ndarray) -> bool:
+def _is_row_number(whole: np.ndarray, row_numbers: np.ndarray, is_read: np.ndarray) -> bool:
     n_rows = len(whole)
     if n_rows < 5 or np.abs(whole[[0, -1]]).max() > 2**53:
         return False
-    if whole[-1] - whole[0] == row_numbers[-1] - row_numbers[0]:
-        if np.all(whole - whole[0] == row_numbers - row_numbers[0]):
-            return True
+    # In a sample of a larger table, they keep step with the rows' own numbers.
+    if whole[0] < whole[1] < whole[2] < whole[3] and np.ptp(whole - row_numbers[is_read]) == 0:
+        return True
     # Row numbers stay consecutive when the table is sorted by another column.
     if whole.max() != whole.min() + n_rows - 1 or len(pd.unique(whole)) < n_rows:
         return False
