@@ -11,6 +11,12 @@ from tritrain.methods.registry import METHODS
 _HOMES = {
     **{name: f"methods.{module}" for module, name in METHODS.values()},
     "InputError": "errors",
+    "LabelResult": "jobs.label",
+    "TableModel": "model.table_model",
+    "label": "jobs.label",
+    "load": "model.file",
+    "save": "model.file",
+    "suggest": "jobs.suggest",
 }
 
 __all__ = sorted(_HOMES)

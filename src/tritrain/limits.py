@@ -18,6 +18,7 @@ class Limit:
 
 COLUMNS = Limit(20_000, "columns")
 CLASSES = Limit(1_000, "classes")
+LABELED_IN_PARTS = Limit(1_000_000, "labeled rows in a folder of parts")
 CELL_SIZE = Limit(1_000_000, "bytes in one cell")
 LINE_LENGTH = Limit(50_000_000, "characters in one line")
 EXPANDED_CELLS = Limit(200_000_000, "cells, empty ones included, in a sheet or a sparse file")

@@ -8,6 +8,9 @@ from typing import Annotated
 
 import typer
 
+from tritrain.cli.compare import compare
+from tritrain.cli.labeling import demo, label, predict, suggest
+from tritrain.cli.reproduce import reproduce
 from tritrain.cli.terminal import MessageHandler, say
 from tritrain.errors import InputError
 
@@ -19,6 +22,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+for command in (demo, label, predict, suggest, compare, reproduce):
+    app.command()(command)
 
 
 def _print_version(asked: bool) -> None:

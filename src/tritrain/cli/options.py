@@ -64,6 +64,12 @@ _GROUPS: dict[str, dict[str, Any]] = {
             bool | None, "--header/--no-header", "Whether a row names the columns.", _READING
         ),
         "sheet": _option(str | None, "--sheet", "The sheet of a workbook.", _READING, "NAME"),
+        "unescape": _option(
+            bool | None,
+            "--unescape/--no-unescape",
+            "Drop the apostrophe before formulas. Default: in tritrain's own tables.",
+            _READING,
+        ),
     },
     "columns": {
         "ignore": _column_list("--ignore", "Do not learn from this column."),
@@ -124,10 +130,14 @@ _GROUPS: dict[str, dict[str, Any]] = {
         ),
     },
 }
+# A saved model has settled each column's kind, but a new file may spell its cells otherwise.
+_GROUPS["cells"] = {
+    name: _GROUPS["columns"][name] for name in ("decimal", "date_order", "missing", "unlabeled")
+}
 
 
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
-    """Turn a command's parameters `reading`, `columns`, `writing` and `answers` into options.
+    """Turn each parameter of a command that names a group, such as `reading`, into its options.
 
     The command receives each of them as a dict of the options that the user gave.
     """

@@ -2,7 +2,10 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from tritrain.errors import InputError
@@ -29,6 +32,45 @@ def claim(outputs: Iterable[Path], inputs: Iterable[Path], force: bool) -> None:
             )
         else:
             _require_writable(path.absolute().parent, path)
+
+
+def claim_folder(folder: Path, inputs: Iterable[Path], force: bool) -> None:
+    """The same for a folder of parts, which may hold nothing but parts that tritrain wrote."""
+    if not folder.is_dir():
+        if folder.exists():
+            raise InputError(
+                f"{folder} is a file, but parts go into a folder. Choose another --out."
+            )
+        claim([folder], inputs, force)
+        return
+    held = set(folder.iterdir())
+    parts = {path for path in held if _record_of(path) in held}
+    if strangers := held - parts - set(map(_record_of, parts)):
+        raise InputError(
+            f"{folder} holds {min(strangers).name}, which tritrain did not write. "
+            "Choose a new or empty folder for --out."
+        )
+    claim(sorted(parts), inputs, force)
+
+
+@contextmanager
+def whole_folder(folder: Path) -> Iterator[Path]:
+    """Yield a hidden folder beside `folder`, which takes its place only if the block succeeds."""
+    folder = folder.resolve()
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    staging = folder.with_name(f".{folder.name}.{secrets.token_hex(4)}.part")
+    replaced = staging.with_suffix(".old")
+    staging.mkdir()
+    try:
+        yield staging
+        for leftover in staging.glob(".*.part"):  # From a worker that was killed.
+            leftover.unlink()
+        if folder.exists():
+            folder.rename(replaced)
+        staging.rename(folder)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+    shutil.rmtree(replaced, ignore_errors=True)
 
 
 def remember(table: Path) -> None:

@@ -13,9 +13,9 @@ def nearest(queries: np.ndarray, points: np.ndarray, k: int) -> tuple[np.ndarray
     The columns should be centered and scaled, since the search runs in single precision.
     """
     queries, points = read_only(queries), read_only(points)
-    if queries.shape[1] != points.shape[1]:
-        raise ValueError("The queries and the points have different columns.")
     k = min(k, len(points))
+    if k < 1 or points.ndim != 2 or queries.shape[1:] != points.shape[1:]:
+        raise ValueError("There is no point to search, or the queries have other columns.")
     index, squared = np.empty((len(queries), k), np.int64), np.empty((len(queries), k))
     # |q - p|² orders the points as |p|² - 2 q·p does, which one matrix product gives.
     right = np.vstack([-2 * points.T, np.einsum("ij,ij->i", points, points)], dtype=np.float32)

@@ -12,7 +12,7 @@ from tritrain.errors import InputError
 from tritrain.features.encoders import align, as_table, take_rows
 from tritrain.features.labels import UNLABELED, encode_target, require_classes
 from tritrain.features.rows import Rows, blocks
-from tritrain.methods.parameters import JOBS, Allowed, whole_number
+from tritrain.methods.parameters import JOBS, SEED, Allowed, whole_number
 from tritrain.methods.task import Result, Task, map_in_threads
 
 
@@ -64,8 +64,8 @@ class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator, ABC):
             A label for each row. None, NaN, `pd.NA` and the `unlabeled` marker mean no label.
         """
         with np.errstate(under="ignore"):
-            target = encode_target(y, self.unlabeled)
             rows = X if isinstance(X, Rows) else Rows.fit(X, self.categorical_features)
+            target = encode_target(y, self.unlabeled)
             if len(rows) != len(target.codes):
                 check_consistent_length(rows.matrix, target.codes)
             require_classes(len(target.classes))
@@ -122,9 +122,13 @@ class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator, ABC):
         weights = None if sample_weight is None else np.asarray(sample_weight)[labeled]
         return float(np.average(right, weights=weights))
 
-    def _task(self, rows: Rows, codes: np.ndarray, n_classes: int) -> Task:
+    def check_parameters(self) -> None:
+        """Raise `InputError` for a parameter that is out of range, as `fit` would."""
         for name, allowed in {**_SHARED_PARAMETERS, **self._allowed}.items():
             allowed.check(name, getattr(self, name))
+
+    def _task(self, rows: Rows, codes: np.ndarray, n_classes: int) -> Task:
+        self.check_parameters()
         seed = self.random_state
         if not isinstance(seed, int | np.integer | np.random.Generator):
             seed = check_random_state(seed).randint(2**31)
@@ -139,4 +143,4 @@ class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator, ABC):
         return tags
 
 
-_SHARED_PARAMETERS = {"max_iter": whole_number(0), "n_jobs": JOBS}
+_SHARED_PARAMETERS = {"max_iter": whole_number(0), "n_jobs": JOBS, "random_state": SEED}

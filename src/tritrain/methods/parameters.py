@@ -40,3 +40,9 @@ FRACTION = Allowed("a number from 0 to 1", lambda v: isinstance(v, Real) and 0 <
 JOBS = optional(
     Allowed("a whole number other than 0", lambda v: isinstance(v, Integral) and v != 0)
 )
+SEED = Allowed(
+    "None, a whole number of at least 0, or a NumPy generator",
+    lambda v: (
+        isinstance(v, np.random.Generator | np.random.RandomState | None) or whole_number(0).test(v)
+    ),
+)

@@ -36,6 +36,15 @@ def method_class(name: str) -> "type[SemiSupervisedClassifier]":
     return getattr(import_module(f"tritrain.methods.{module}"), class_name)
 
 
+def method_name(estimator: "SemiSupervisedClassifier") -> str:
+    """The name of a built-in method. A subclass has none, since it may behave otherwise."""
+    kind = type(estimator)
+    for name, (module, class_name) in METHODS.items():
+        if (kind.__module__, kind.__name__) == (f"tritrain.methods.{module}", class_name):
+            return name
+    raise InputError(f"{kind.__name__} is not one of tritrain's own estimators.")
+
+
 def make_method(
     name: str, settings: Mapping[str, Any] | None = None, seed: int = 0
 ) -> "SemiSupervisedClassifier":

@@ -1,0 +1,120 @@
+"""What `label`, `predict` and `suggest` print for a person to read."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.table import Table
+
+from tritrain.cli.terminal import printable, results
+from tritrain.report import sentences
+from tritrain.report.sentences import Summary, count, percent
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MAX_CLASSES, _MAX_NAMES, _MAX_SUSPECTS = 20, 12, 5
+_KINDS = {"number": "Numbers", "category": "Categories", "date": "Dates", "text": "Free text", "ignored": "Ignored"}  # fmt: skip
+
+
+def show_label(summary: Summary) -> None:
+    _list("Read", [*summary["reading"], *_column_lines(summary["columns"])])
+    _classes(
+        summary["target"],
+        {"Given": summary["classes"], "Model-labeled": summary["predicted"]},
+    )
+    results.print(sentences.result(summary), style="bold")
+    results.print(sentences.accuracy(summary), style="bold")
+    if summary["unlabeled"]:
+        results.print(sentences.verdict(summary))
+    results.print()
+    _list("Notes", [*summary["notes"], *_suspect_lines(summary["suspects"])])
+    _outputs(summary)
+
+
+def show_predict(summary: Summary) -> None:
+    _list("Read", summary["reading"])
+    _classes(summary["target"], {"Predicted": summary["predicted"]})
+    unsure = summary["rows"] - sum(summary["predicted"].values())
+    left = f" {unsure:,} less certain were left blank." if unsure else ""
+    results.print(f"Predicted {count(summary['rows'], 'row')}.{left}", style="bold")
+    if found := summary["accuracy"]:
+        results.print(
+            f"Accuracy on the file's {count(summary['labeled'], 'labeled row')}: "
+            f"{percent(found['estimate'])} (95% interval: {percent(found['low'])} to "
+            f"{percent(found['high'])}). That is too high if the model learned from them."
+        )
+    results.print()
+    _list("Notes", summary["notes"])
+    _outputs(summary)
+
+
+def show_suggest(summary: Summary, todo: "pd.DataFrame") -> None:
+    _list("Read", summary["reading"])
+    shown = todo.iloc[:, : max(2, results.width // 14)]
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    for name in ["Row", *shown.columns[1:]]:
+        table.add_column(printable(name), max_width=24, no_wrap=True)
+    for cells in shown.astype(object).fillna("").itertuples(index=False):
+        table.add_row(*map(printable, cells))
+    results.print(table, "")
+    _list("Notes", summary["notes"])
+    target = printable(summary["target"])
+    if out := summary["outputs"].get("table"):
+        step = f"Fill in {target} in {printable(out)}, then pass --labels {printable(out)} to label or suggest."
+    else:
+        step = f"Type their labels under {target} and run again, or get a file to fill in with --out todo.csv."
+    results.print(
+        f"Label {'this row' if len(todo) == 1 else f'these {len(todo):,} rows'} next.", style="bold"
+    )
+    results.print(step)
+
+
+def _classes(target: str, counts: dict[str, dict[str, int]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    table.add_column(printable(target), max_width=40, no_wrap=True)
+    for heading in counts:
+        table.add_column(heading, justify="right")
+    labels = list(next(iter(counts.values())))
+    for label in labels[:_MAX_CLASSES]:
+        table.add_row(printable(label), *(f"{column[label]:,}" for column in counts.values()))
+    if len(labels) > _MAX_CLASSES:
+        table.add_row(f"and {len(labels) - _MAX_CLASSES:,} more")
+    results.print(table, "")
+
+
+def _column_lines(columns: dict[str, str]) -> list[str]:
+    by_kind = {kind: [name for name in columns if columns[name] == kind] for kind in _KINDS}
+    return [
+        f"{_KINDS[kind]}: {_first(names, _MAX_NAMES)}" for kind, names in by_kind.items() if names
+    ]
+
+
+def _suspect_lines(suspects: list[Summary]) -> list[str]:
+    rows = [f"{s['row']} of {s['part']}" if "part" in s else str(s["row"]) for s in suspects]
+    return (
+        [f"Given labels worth a second look, by row: {_first(rows, _MAX_SUSPECTS)}."]
+        if rows
+        else []
+    )
+
+
+def _first(names: list[str], most: int) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def _list(heading: str, lines: Iterable[str]) -> None:
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column()
+    grid.add_column(overflow="fold")
+    for line in lines:
+        grid.add_row("-", printable(line))
+    if grid.row_count:
+        results.print(heading, style="bold")
+        results.print(grid, "")
+
+
+def _outputs(summary: Summary) -> None:
+    for kind, path in summary["outputs"].items():
+        results.print(f"{kind.capitalize() + ':':8}{printable(path)}", soft_wrap=True)

@@ -1,0 +1,152 @@
+"""A model's answers as columns of a table. `label` and `predict` both end here."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from tritrain.errors import InputError
+from tritrain.model.table_model import TableModel
+from tritrain.tables import Layout, Table, format_of, open_writer
+from tritrain.tables.columns import (
+    ROW_COLUMN,
+    ColumnOptions,
+    Drift,
+    added_columns,
+    confidence_column,
+    match_labels,
+    name_key,
+    predicted_column,
+    probability_column,
+)
+from tritrain.tables.columns.labels import UNKNOWN, UNLABELED
+from tritrain.tables.table import plain_suffix
+
+_DECIMALS = 4
+
+
+@dataclass(frozen=True)
+class AnswerOptions:
+    probabilities: bool = False
+    min_confidence: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.min_confidence <= 1:
+            raise InputError(f"--min-confidence takes 0 to 1, not {self.min_confidence}.")
+
+
+@dataclass(frozen=True)
+class WriteOptions:
+    format: str | None = None
+    escape: bool = True
+
+    def named_by(self, path: Path, layout: Layout) -> Self:
+        """Unless a format was given, write the one that the output's name asks for."""
+        if self.format or plain_suffix(path) == plain_suffix(f"input{layout.suffix}"):
+            return self
+        return replace(self, format=format_of(path))
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Counts over some rows. Those of several blocks add up."""
+
+    rows: int = 0
+    predicted: np.ndarray = field(default_factory=lambda: np.zeros(1, int))  # By class.
+    labeled: int = 0
+    right: int = 0
+    unknown_labels: int = 0
+    escaped: int = 0
+    drift: Drift = field(default_factory=Drift)
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(**{name: mine + vars(other)[name] for name, mine in vars(self).items()})
+
+
+Answered = tuple[pd.DataFrame, Tally]
+
+
+@dataclass(frozen=True)
+class Answerer:
+    """With `keeps_labels`, a labeled row gets its own label and no confidence, as in `label`."""
+
+    model: TableModel
+    options: AnswerOptions
+    keeps_labels: bool
+
+    def answer_block(self, block: Table) -> Answered:
+        """The block's cells with the answers added."""
+        schema, named = self.model.schema, block.cells
+        is_bare = not block.layout.has_header and block.layout.format != "libsvm"
+        if is_bare and named.shape[1] == len(schema.columns):  # Every column but the target.
+            named = named.set_axis([column.name for column in schema.columns], axis=1)
+        parsed, drift = schema.parse_with_drift(named)
+        target = name_key(self.model.target)
+        found = [name for name in named.columns if name_key(name) == target]
+        given = np.full(len(parsed), UNLABELED)
+        if found:
+            name = self.model.target if self.model.target in found else found[0]
+            marks = ColumnOptions(unlabeled=self.model.unlabeled)
+            given = match_labels(named[name], self.model.classes, marks)
+        cells, tally = self.answer(block.cells, parsed, given)
+        return cells, tally + Tally(drift=drift)
+
+    def answer(self, cells: pd.DataFrame, parsed: pd.DataFrame, given: np.ndarray) -> Answered:
+        """The same, for rows that have been parsed and whose labels are known as codes."""
+        target, classes = self.model.target, self.model.classes
+        probabilities = self.model.from_parsed(parsed)
+        best = probabilities.argmax(axis=1)
+        probabilities = probabilities.round(_DECIMALS)
+        confidence = probabilities[np.arange(len(best)), best]
+        shown = np.where(confidence >= self.options.min_confidence, best, UNLABELED)
+        is_kept = (given >= 0) & self.keeps_labels
+        tally = Tally(
+            rows=len(cells),
+            predicted=np.bincount(shown[(shown >= 0) & ~is_kept], minlength=len(classes)),
+            labeled=np.count_nonzero(given != UNLABELED),
+            right=np.count_nonzero(given == best),
+            unknown_labels=np.count_nonzero(given == UNKNOWN),
+        )
+        shown[is_kept], confidence[is_kept], probabilities[is_kept] = given[is_kept], np.nan, np.nan
+        added = {
+            predicted_column(target): pd.array(list(classes)).take(shown, allow_fill=True),
+            confidence_column(target): confidence,
+        }
+        if self.options.probabilities:
+            names = [probability_column(target, label) for label in classes]
+            added.update(zip(names, probabilities.T, strict=True))
+        kept = cells.drop(columns=earlier_answers(cells.columns, target))
+        return pd.concat([kept, pd.DataFrame(added, cells.index)], axis=1), tally
+
+
+def earlier_answers(names: Iterable[str], target: str) -> list[str]:
+    return [name for name in added_columns(names, target) if name != ROW_COLUMN]
+
+
+def write_answers(
+    blocks: Iterable[Answered], path: Path, layout: Layout, options: WriteOptions, decimal: str
+) -> Tally:
+    """Write the file, whole or not at all."""
+    total = Tally()
+    decimal = (
+        decimal if layout.format == "csv" else "."
+    )  # Only text files have a mark of their own.
+    with open_writer(
+        path, layout, format=options.format, escape=options.escape, decimal=decimal
+    ) as writer:
+        for cells, tally in blocks:
+            writer.write(cells)
+            total += tally
+    return total + Tally(escaped=writer.escaped)
+
+
+def escape_notes(tally: Tally) -> list[str]:
+    if not tally.escaped:
+        return []
+    return [
+        f"Cells that a spreadsheet would run as formulas gained a leading apostrophe: "
+        f"{tally.escaped:,}. tritrain drops it on reading, and --no-escape turns it off."
+    ]

@@ -1,0 +1,117 @@
+"""From a file or a frame to typed columns and labels: the start of every job."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tritrain.errors import InputError
+from tritrain.jobs.typed_labels import TypedLabels
+from tritrain.model.table_model import as_cells
+from tritrain.tables import Layout, ReadOptions, Table, read_table
+from tritrain.tables.columns import (
+    ColumnOptions,
+    Labels,
+    Schema,
+    find_column,
+    infer_and_parse,
+    read_labels,
+)
+
+FilePath = str | os.PathLike[str]
+
+_FORMATS_WITH_A_CLASS_MINUS_ONE = ("libsvm", "arff", "keel")
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """`table` has the cells as they were typed, and `frame` the used columns as they were read."""
+
+    table: Table
+    target: str
+    labels: Labels
+    schema: Schema
+    frame: pd.DataFrame
+    notes: list[str]
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        return self.schema.kinds
+
+
+def split_options(options: Mapping[str, Any]) -> tuple[ReadOptions, ColumnOptions]:
+    """Sort keyword arguments into those about the file and those about its columns."""
+    about_file = {field.name for field in fields(ReadOptions)}
+    return (
+        ReadOptions(**{name: value for name, value in options.items() if name in about_file}),
+        ColumnOptions(**{name: value for name, value in options.items() if name not in about_file}),
+    )
+
+
+def path_of(source: Any) -> Path | None:
+    """The path that `source` is, or None for a frame."""
+    return Path(source) if isinstance(source, str | os.PathLike) else None
+
+
+def paths_of(files: FilePath | Sequence[FilePath]) -> tuple[Path, ...]:
+    return (Path(files),) if isinstance(files, str | os.PathLike) else tuple(map(Path, files))
+
+
+def load_table(source: Any, target: str, reading: ReadOptions) -> Table:
+    """A file's cells, or a frame's with its rows numbered by position."""
+    if path := path_of(source):
+        return read_table(path, replace(reading, target=target))
+    cells = as_cells(source)
+    if cells.empty:
+        raise InputError(f"The frame needs rows and columns, but its shape is {cells.shape}.")
+    return Table(cells, np.arange(len(cells)), Layout())
+
+
+def load_dataset(source: Any, target: str, reading: ReadOptions, columns: ColumnOptions) -> Dataset:
+    return interpret(load_table(source, target, reading), target, columns)
+
+
+def interpret(
+    table: Table, target: str, columns: ColumnOptions, label_files: Sequence[Path] = ()
+) -> Dataset:
+    """Find the labels and the columns' kinds, after adding the labels typed into `label_files`."""
+    notes: list[str] = []
+    if label_files:
+        table, target, notes = with_target(table, target)
+    target = find_column(table.cells.columns, target)
+    typed = [TypedLabels.read(path, target, columns) for path in label_files]
+    for labels_file in typed:
+        table = labels_file.added_to(table)
+        notes.append(f"Labels read from {labels_file.path.name}: {len(labels_file.cells):,}.")
+    labels = read_labels(
+        table.cells[target],
+        columns,
+        minus_one_is_class=table.layout.format in _FORMATS_WITH_A_CLASS_MINUS_ONE,
+        row_numbers=table.row_numbers,
+    )
+    schema, frame, column_notes = infer_and_parse(
+        table.cells,
+        target,
+        labels.codes >= 0,
+        columns,
+        declared=table.declared,
+        row_numbers=table.row_numbers,
+    )
+    for labels_file in typed:
+        labels_file.require_same_rows(table, schema)
+    return Dataset(table, target, labels, schema, frame, notes + labels.notes + column_notes)
+
+
+def with_target(table: Table, target: str) -> tuple[Table, str, list[str]]:
+    """The table, its target's name and notes. A target that is not there yet is added, empty."""
+    try:
+        return table, find_column(table.cells.columns, target), []
+    except InputError as error:
+        if target.strip().isdigit() or not target.strip():
+            raise
+        cells = table.cells.assign(**{target: pd.Series("", table.cells.index, dtype="str")})
+        return replace(table, cells=cells), target, [f"{error} It was added, empty."]

@@ -1,0 +1,133 @@
+"""From a table's labels and columns to a model, and to what is known about that model."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from tritrain.errors import InputError
+from tritrain.evaluation.trust import Assessment, fit_and_assess
+from tritrain.features.labels import require_classes
+from tritrain.jobs.answers import Answered, Answerer, AnswerOptions
+from tritrain.jobs.dataset import Dataset, interpret
+from tritrain.jobs.progress import Progress, counted
+from tritrain.jobs.sampling import sample_rows
+from tritrain.jobs.typed_labels import has_label
+from tritrain.jobs.workers import Workers
+from tritrain.methods.base import SemiSupervisedClassifier
+from tritrain.methods.registry import DEFAULT_METHOD, make_method
+from tritrain.model.table_model import TableModel
+from tritrain.tables import Table
+from tritrain.tables.columns import ColumnOptions, find_column
+from tritrain.tables.table import block_rows
+
+_SET_ELSEWHERE = {"unlabeled": "--unlabeled", "categorical_features": "--categorical"}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Everything that decides what is learned from a table."""
+
+    target: str
+    columns: ColumnOptions = field(default_factory=ColumnOptions)
+    method: str = DEFAULT_METHOD
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    seed: int = 0
+    group: str | None = None
+    label_files: tuple[Path, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name in self.settings.keys() & _SET_ELSEWHERE.keys():
+            raise InputError(
+                f"For a table, {name} is not set that way. Use {_SET_ELSEWHERE[name]}."
+            )
+        self.estimator().check_parameters()
+
+    def estimator(self) -> SemiSupervisedClassifier:
+        return make_method(self.method, self.settings, self.seed)
+
+    def interpret(self, table: Table) -> Dataset:
+        """Read the labels and columns. A group's name is no feature unless --use says so."""
+        columns = self.columns
+        if self.group is not None:
+            group = find_column(table.cells, self.group)
+            if group not in [find_column(table.cells, name) for name in columns.use]:
+                columns = replace(columns, ignore=(*columns.ignore, group))
+        return interpret(table, self.target, columns, self.label_files)
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """`seen` are the dataset's rows that the fit saw. The assessment's rows are those."""
+
+    dataset: Dataset
+    seen: np.ndarray
+    assessment: Assessment
+    model: TableModel
+
+    def answer(
+        self, options: AnswerOptions, workers: Workers, progress: Progress
+    ) -> Iterator[Answered]:
+        """The dataset's cells with the answers added, block by block."""
+        cells, frame, codes = (
+            self.dataset.table.cells,
+            self.dataset.frame,
+            self.dataset.labels.codes,
+        )
+        answerer, step = (
+            Answerer(self.model, options, keeps_labels=True),
+            block_rows(cells.shape[1]),
+        )
+        blocks = [slice(start, start + step) for start in range(0, len(cells), step)]
+        answered = workers.map(
+            lambda rows: answerer.answer(cells.iloc[rows], frame.iloc[rows], codes[rows]), blocks
+        )
+        return counted(answered, "Labeling", len(blocks), progress)
+
+    def locate(self, row: int) -> dict[str, Any]:
+        return {"row": int(self.dataset.table.row_numbers[row])}
+
+
+def train(dataset: Dataset, recipe: Recipe, progress: Progress) -> Training:
+    classes, codes = dataset.labels.classes, dataset.labels.codes
+    try:
+        require_classes(len(classes))
+    except InputError as error:
+        raise InputError(f"{error} tritrain suggest picks rows worth labeling.") from None
+    seen = sample_rows(dataset.table.row_numbers, codes >= 0, recipe.seed)
+    report = partial(progress, "Learning, and checking the result")
+    report(0, None)
+    with threadpool_limits(1, "blas"):  # The same files on any number of cores.
+        assessment = fit_and_assess(
+            recipe.estimator(),
+            dataset.frame.take(seen),
+            codes[seen],
+            classes,
+            kinds=dataset.kinds,
+            groups=None if recipe.group is None else _groups(dataset, recipe.group, seen),
+            seed=recipe.seed,
+            fall_back=recipe.method == DEFAULT_METHOD,
+            progress=report,
+        )
+    model = TableModel(
+        dataset.target,
+        classes,
+        recipe.columns.unlabeled,
+        dataset.schema,
+        assessment.estimator,
+        assessment.calibration,
+    )
+    return Training(dataset, seen, assessment, model)
+
+
+def _groups(dataset: Dataset, name: str, seen: np.ndarray) -> np.ndarray:
+    """A number for each row's group. A row that names no group is one of its own."""
+    cells = dataset.table.cells
+    column = cells[find_column(cells, name)].take(seen)
+    groups = pd.factorize(column.astype("str").str.strip())[0]
+    return np.where(has_label(column, ColumnOptions()), groups, len(seen) + np.arange(len(seen)))

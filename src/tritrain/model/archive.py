@@ -1,0 +1,55 @@
+"""The model file's container: a versioned zip whose entries are checksummed."""
+
+import hashlib
+import json
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import BinaryIO
+
+from tritrain.errors import InputError
+from tritrain.limits import UNPACKED_MODEL
+
+FORMAT_VERSION = 1
+_MANIFEST = "manifest.json"
+_FORMAT = "tritrain model"
+
+
+def write_archive(path: Path, entries: Mapping[str, bytes]) -> None:
+    UNPACKED_MODEL.check(sum(map(len, entries.values())), "The model")
+    manifest = {"format": _FORMAT, "version": FORMAT_VERSION, "sha256": _checksums(entries)}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in {
+            _MANIFEST: json.dumps(manifest, indent=1).encode(),
+            **entries,
+        }.items():
+            # A ZipInfo of our own has no date, so the same model gives the same bytes.
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
+
+
+def read_archive(file: BinaryIO, name: str) -> dict[str, bytes]:
+    """The entries as they were written. Anything wrong raises, and `load` words the error."""
+    with open_bounded(file, name) as archive:
+        manifest = json.loads(archive.read(_MANIFEST))
+        if manifest["format"] != _FORMAT or manifest["version"] < 1:
+            raise ValueError("it is another kind of file")
+        if manifest["version"] > FORMAT_VERSION:
+            raise InputError(
+                f"{name} was written by a newer tritrain, in format version {manifest['version']}. "
+                f"This one reads up to version {FORMAT_VERSION}: upgrade tritrain."
+            )
+        entries = {entry: archive.read(entry) for entry in archive.namelist() if entry != _MANIFEST}
+    if _checksums(entries) != manifest["sha256"]:
+        raise ValueError("it was altered after it was saved")
+    return entries
+
+
+def open_bounded(file: BinaryIO, name: str) -> zipfile.ZipFile:
+    """Open a zip, unless it would unpack past the limit."""
+    archive = zipfile.ZipFile(file)
+    UNPACKED_MODEL.check(sum(entry.file_size for entry in archive.infolist()), name)
+    return archive
+
+
+def _checksums(entries: Mapping[str, bytes]) -> dict[str, str]:
+    return {name: hashlib.sha256(content).hexdigest() for name, content in entries.items()}

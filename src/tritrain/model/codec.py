@@ -1,0 +1,164 @@
+"""Fitted state to JSON and arrays, and back. `docs/model-file.md` describes the result."""
+
+import dataclasses
+import functools
+import io
+import json
+import math
+import types
+import typing
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any, Literal
+
+import numpy as np
+
+from tritrain.errors import InputError
+from tritrain.methods.base import SemiSupervisedClassifier
+from tritrain.methods.task import Member
+from tritrain.model import foreign
+from tritrain.model.saved_estimator import SavedEstimator
+from tritrain.model.stored_types import STORED_TYPES
+
+_STATE = "model.json"
+_MAX_PARTS = 1_000_000  # Counting repeats: a few shared objects could stand for endless work.
+
+
+def encode(root: Any) -> dict[str, bytes]:
+    """The archive's entries for a stored object and everything that it refers to."""
+    encoder = _Encoder()
+    encoder.value(root)
+    return {_STATE: json.dumps(encoder.objects, allow_nan=False).encode(), **encoder.entries}
+
+
+def decode(entries: Mapping[str, bytes]) -> Any:
+    """Rebuild the last object of the list, checking each field's type on the way."""
+    decoder = _Decoder(entries)
+    for stored in json.loads(entries[_STATE]):
+        decoder.add(stored["type"], stored["fields"])
+    return decoder.objects[-1]
+
+
+class _Encoder:
+    def __init__(self) -> None:
+        self.objects: list[dict[str, Any]] = []
+        self.entries: dict[str, bytes] = {}
+        self._seen: dict[int, tuple[Any, Any]] = {}  # Holds each value, so that ids stay unique.
+
+    def value(self, value: Any) -> Any:
+        match value:
+            case np.generic():
+                return self.value(value.item())
+            case float() if not math.isfinite(value):
+                return {"float": str(value)}
+            case None | bool() | int() | float() | str():
+                return value
+            case tuple():
+                return [self.value(item) for item in value]
+            case list() | range():
+                return {"list": [self.value(item) for item in value]}
+            case dict():
+                return {"dict": {key: self.value(item) for key, item in value.items()}}
+            case np.ndarray() if value.dtype == object:
+                return {"vector": [self.value(item) for item in value]}
+        if id(value) not in self._seen:  # What members share is stored once.
+            self._seen[id(value)] = (value, self._reference(value))
+        return self._seen[id(value)][1]
+
+    def _reference(self, value: Any) -> dict[str, Any]:
+        kind = type(value).__name__
+        if isinstance(value, np.ndarray):
+            content = io.BytesIO()
+            np.save(content, value, allow_pickle=False)
+            return {"array": self._entry("npy", content.getvalue())}
+        if isinstance(value, SemiSupervisedClassifier):
+            return self.value(SavedEstimator.of(value))
+        if kind in STORED_TYPES and type(value) is _stored_type(kind):
+            fields = {f.name: self.value(getattr(value, f.name)) for f in dataclasses.fields(value)}
+            self.objects.append({"type": kind, "fields": fields})
+            return {"object": len(self.objects) - 1}
+        if hasattr(value, "get_params"):
+            return {"skops": self._entry("skops", foreign.dump(value))}
+        raise InputError(f"A model file cannot hold a value of the type {kind}.")
+
+    def _entry(self, suffix: str, content: bytes) -> str:
+        name = f"{len(self.entries)}.{suffix}"
+        self.entries[name] = content
+        return name
+
+
+class _Decoder:
+    def __init__(self, entries: Mapping[str, bytes]) -> None:
+        self.objects: list[Any] = []
+        self._entries = entries
+        self._parts: list[int] = []
+        self._entry = functools.cache(self._read_entry)
+
+    def add(self, kind: str, fields: dict[str, Any]) -> None:
+        stored_type = _stored_type(kind)
+        self._parts.append(1)
+        values = {name: self._value(field) for name, field in fields.items()}
+        hints = _field_types(stored_type)
+        if values.keys() != hints.keys() or not all(_fits(values[n], hints[n]) for n in hints):
+            raise ValueError(f"a {kind} has the wrong fields")
+        if self._parts[-1] > _MAX_PARTS:
+            raise ValueError("it has too many parts")
+        built = stored_type(**values)
+        if hasattr(built, "check"):
+            built.check()
+        self.objects.append(built.restore() if isinstance(built, SavedEstimator) else built)
+
+    def _value(self, stored: Any) -> Any:
+        match stored:
+            case None | bool() | int() | float() | str():
+                return stored
+            case list():
+                return tuple(map(self._value, stored))
+            case {"float": str(text)}:
+                return float(text)
+            case {"list": list(items)}:
+                return list(map(self._value, items))
+            case {"dict": dict(items)}:
+                return {key: self._value(item) for key, item in items.items()}
+            case {"vector": list(items)}:
+                return np.fromiter(map(self._value, items), object)
+            case {"array": str(name)} | {"skops": str(name)}:
+                return self._entry(name)
+            case {"object": int(number)} if 0 <= number < len(self.objects):
+                self._parts[-1] += self._parts[number]
+                return self.objects[number]
+        raise ValueError("it holds a value of no known form")
+
+    def _read_entry(self, name: str) -> Any:
+        if name.endswith(".skops"):
+            return foreign.load(self._entries[name])
+        return np.lib.format.read_array(io.BytesIO(self._entries[name]), allow_pickle=False)
+
+
+def _stored_type(kind: str) -> type:
+    return getattr(import_module(f"tritrain.{STORED_TYPES[kind]}"), kind)
+
+
+@functools.cache
+def _field_types(stored_type: type) -> dict[str, Any]:
+    hints = typing.get_type_hints(stored_type)
+    return {field.name: hints[field.name] for field in dataclasses.fields(stored_type)}
+
+
+def _fits(value: Any, hint: Any) -> bool:
+    """Whether a value is of the type that its field is annotated with."""
+    origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+    if origin in (types.UnionType, typing.Union):
+        return any(_fits(value, option) for option in arguments)
+    if origin is Literal:
+        return isinstance(value, str | int) and value in arguments
+    if origin is dict:
+        return isinstance(value, dict) and all(_fits(item, arguments[1]) for item in value.values())
+    if origin is tuple:
+        if not isinstance(value, tuple):
+            return False
+        hints = arguments[:1] * len(value) if arguments[-1] is ... else arguments
+        return len(hints) == len(value) and all(map(_fits, value, hints))
+    if hint is Member:
+        return hasattr(value, "probabilities")
+    return hint is Any or isinstance(value, int | float if hint is float else hint)

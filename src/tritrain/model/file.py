@@ -1,0 +1,68 @@
+"""Saving a model, and loading one that may be damaged or come from a stranger."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import check_is_fitted
+
+from tritrain.errors import InputError
+from tritrain.features.rows import Rows
+from tritrain.methods.base import SemiSupervisedClassifier
+from tritrain.model import codec
+from tritrain.model.archive import read_archive, write_archive
+from tritrain.model.table_model import TableModel
+from tritrain.tables.atomic import whole_file
+
+Model = TableModel | SemiSupervisedClassifier
+
+
+def save(model: Model, path: str | os.PathLike[str]) -> None:
+    """Write the model of `tritrain.label`, or a fitted estimator of tritrain, to one file.
+
+    The file holds JSON and arrays, never a pickle. It replaces any file at `path`, whole or not
+    at all. A member of your own needs the `skops` extra.
+    """
+    if not isinstance(model, Model):
+        raise InputError(
+            "save takes the .model of tritrain.label's result, or an estimator of tritrain, "
+            f"not {type(model).__name__}."
+        )
+    if not isinstance(model, TableModel):
+        check_is_fitted(model)
+    entries = codec.encode(model)
+    with whole_file(Path(path)) as partial:
+        write_archive(partial, entries)
+
+
+def load(path: str | os.PathLike[str]) -> Model:
+    """Read what `save` or `tritrain label` wrote. It predicts exactly as it did before.
+
+    Raises `InputError` for a file that is damaged, altered or from a newer tritrain.
+    """
+    with Path(path).open("rb") as file:
+        try:
+            model = codec.decode(read_archive(file, str(path)))
+            _try_out(model)
+        except InputError:
+            raise
+        except Exception as error:  # Damage can surface as nearly any exception.
+            raise InputError(
+                f"{path} is damaged, or is not a tritrain model file ({error})."
+            ) from error
+    return model
+
+
+def _try_out(model: Model) -> None:
+    """Predict a blank row, so that parts which do not fit together fail now and not in use."""
+    if isinstance(model, TableModel):
+        blank = pd.DataFrame({column.name: [""] for column in model.schema.columns})
+        with np.errstate(divide="raise", invalid="raise", over="raise"):
+            probabilities, n_classes = model.predict_proba(blank), len(model.classes)
+    else:
+        encoder = model.encoder_
+        rows = Rows(np.zeros((1, len(encoder.levels))), encoder, lambda: None)
+        probabilities, n_classes = model.model_.probabilities(rows), len(model.classes_)
+    if probabilities.shape != (1, n_classes) or not abs(probabilities.sum() - 1) < 1e-3:
+        raise ValueError("its parts do not fit together")

@@ -1,0 +1,74 @@
+"""A fitted method together with everything that it needs to answer from a raw table."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tritrain.errors import InputError
+from tritrain.evaluation.calibration import Calibration
+from tritrain.features.frame import to_pandas
+from tritrain.methods.base import SemiSupervisedClassifier
+from tritrain.tables.columns import Schema
+
+
+def as_cells(frame: Any) -> pd.DataFrame:
+    """A user's frame in the form that a file's cells have: named by text, indexed by position."""
+    cells = to_pandas(frame)
+    if cells is None:
+        raise InputError(f"Expected a pandas or polars frame, not {type(frame).__name__}.")
+    names = pd.Index([str(name) for name in cells.columns])
+    if names.has_duplicates:
+        raise InputError(f"The frame has two columns named {names[names.duplicated()][0]!r}.")
+    return cells.set_axis(names, axis=1).reset_index(drop=True)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TableModel:
+    """Predicts from raw frames exactly as `tritrain predict` does from files.
+
+    Attributes
+    ----------
+    target : str
+        The name of the column that it predicts.
+    classes : tuple
+        The labels, as they were typed.
+    unlabeled : str or None
+        The extra mark of an unlabeled row that training was given.
+    schema : Schema
+        Each column's kind, and how its cells are parsed.
+    estimator : classifier
+        The fitted method. It takes parsed columns and predicts positions in `classes`.
+    calibration : Calibration
+        Turns the method's probabilities into chances of being right.
+    """
+
+    target: str
+    classes: tuple[Any, ...]
+    unlabeled: str | None
+    schema: Schema
+    estimator: SemiSupervisedClassifier
+    calibration: Calibration
+
+    @property
+    def classes_(self) -> np.ndarray:
+        """`classes` as an array, in the order of `predict_proba`'s columns."""
+        return pd.Series(self.classes).to_numpy()
+
+    def predict_proba(self, frame: Any) -> np.ndarray:
+        """Each row's calibrated probability of each class. Columns are matched by name."""
+        return self.from_parsed(self.schema.parse(as_cells(frame)))
+
+    def predict(self, frame: Any) -> np.ndarray:
+        """Each row's most probable class."""
+        return self.classes_[self.predict_proba(frame).argmax(axis=1)]
+
+    def from_parsed(self, parsed: pd.DataFrame) -> np.ndarray:
+        """`predict_proba` for rows that `schema` has parsed already."""
+        if not len(parsed):
+            return np.empty((0, len(self.classes)))
+        return self.calibration.apply(self.estimator.predict_proba(parsed))
+
+    def __repr__(self) -> str:
+        return f"TableModel(target={self.target!r}, estimator={self.estimator!r})"
