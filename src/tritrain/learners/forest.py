@@ -1,0 +1,48 @@
+"""Forests of randomized trees, which can say how they do on rows that they have not seen."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from tritrain.learners.grower import LEAF
+from tritrain.learners.ranks import Ranks
+from tritrain.learners.trees import Trees, grow_tree
+
+_FADING = 0.4  # What a split counts for, beside one a level above it.
+
+
+def grow_forest(
+    ranked: Ranks,
+    labels: np.ndarray,
+    weightings: Iterable[np.ndarray],
+    n_classes: int,
+    rng: np.random.Generator,
+    greedy: bool,
+) -> Trees:
+    """One tree per weighting of the rows.
+
+    Greedy trees find the best cut, as in a random forest, and differ through random weights.
+    The others cut at random points (Geurts, Ernst and Wehenkel, 2006).
+    """
+    n_columns = len(ranked.ranks)
+    tried = max(2, min(n_columns * (1 + greedy) // 3, 4 * math.isqrt(n_columns)))
+    trees = []
+    for weights in weightings:
+        if greedy:
+            weights = weights * rng.exponential(size=len(weights))
+        trees.append(
+            grow_tree(
+                ranked, labels, weights, n_classes, rng, max_columns=tried, random_cuts=not greedy
+            )
+        )
+    return Trees.join(trees)
+
+
+def column_use(trees: Trees) -> np.ndarray:
+    """How often the trees split on each column, counting splits near a root the most."""
+    use, nodes, worth = np.zeros(trees.n_columns), trees.roots, 1.0
+    while len(nodes := nodes[trees.column[nodes] != LEAF]):
+        use += worth * np.bincount(trees.column[nodes], minlength=trees.n_columns)
+        nodes, worth = np.concatenate([trees.child[nodes], trees.child[nodes] + 1]), worth * _FADING
+    return use

@@ -1,0 +1,119 @@
+"""What Trio learns from a table without its labels: several ways to place a row."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+
+from tritrain.features.rows import Rows
+from tritrain.features.scaler import Scaler
+from tritrain.learners.axes import principal_axes
+from tritrain.learners.diffusion import DiffusionMap
+from tritrain.learners.warp import RankWarp
+
+MOST_AXES = 64
+
+_MOST_ROWS = 4000
+_MOST_ROWS_IF_WIDE = 1000
+_FARTHEST = 4.0  # In deviations.
+_RANK_SCALE = 12**0.5  # Gives ranks without ties a deviation of 1.
+_WHITENING_FLOOR = 0.03  # Of the mean variance.
+_MOST_TREE_AXES = 8
+
+Space = Literal["evened", "principal", "whitened", "diffused", "trees"]
+
+
+@dataclass(frozen=True, eq=False)
+class Evener:
+    """Columns on one scale, with each number halfway between its standard score and its rank."""
+
+    scaler: Scaler
+    warp: RankWarp
+    rank_share: np.ndarray  # Per number. A text's components keep their sizes, and have 0.
+
+    def transform(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The standardized columns without their extremes, and the evened ones."""
+        plain = self.scaler.transform(matrix)
+        numbers = plain[:, : len(self.rank_share)]
+        ranks = (self.warp.transform(numbers) - 0.5) * _RANK_SCALE
+        farthest = np.where(self.rank_share > 0, _FARTHEST, 10 * _FARTHEST)
+        np.minimum(np.maximum(numbers, -farthest), farthest, out=numbers)
+        evened = plain.copy()
+        evened[:, : len(self.rank_share)] += self.rank_share * (ranks - numbers)
+        return plain, evened
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """A linear map, after which two of the fitted rows are about 1 apart."""
+
+    matrix: np.ndarray
+    offset: np.ndarray
+
+    @classmethod
+    def fit(cls, points: np.ndarray, matrix: np.ndarray) -> Self:
+        projected = points @ matrix
+        scale = (2 * projected.var(axis=0).sum() + 1e-12) ** -0.5
+        return cls(matrix * scale, projected.mean(axis=0) * scale)
+
+    def __call__(self, points: np.ndarray) -> np.ndarray:
+        return points @ self.matrix - self.offset
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    evener: Evener
+    principal: Projection
+    whitening: Projection
+    diffusion: DiffusionMap
+    indicators: np.ndarray  # The one-hot columns that say more to a tree than a category's code.
+
+    @classmethod
+    def of(cls, rows: Rows) -> Self:
+        """Found once per table. It depends on no label and no seed, so all fits can share it."""
+        return rows.cached("geometry", lambda: cls._fit(rows))
+
+    @classmethod
+    def _fit(cls, rows: Rows) -> Self:
+        scaler = rows.scaler
+        most = _MOST_ROWS if rows.matrix.shape[1] < _MOST_ROWS_IF_WIDE else _MOST_ROWS_IF_WIDE
+        matrix = rows.matrix[np.random.default_rng(0).permutation(len(rows))[:most]]
+        warp = RankWarp.fit(scaler.transform(matrix)[:, : len(scaler.numbers)])
+        evener = Evener(scaler, warp, np.where(rows.embedded[scaler.numbers], 0, 0.5))
+        plain, evened = evener.transform(matrix)
+
+        _, axes = principal_axes(evened - evened.mean(axis=0), MOST_AXES)
+        principal = Projection.fit(evened, axes)
+        variances, axes = principal_axes(plain - plain.mean(axis=0), MOST_AXES)
+        deviations = np.sqrt(variances + _WHITENING_FLOOR * variances.mean())
+        whitening = Projection.fit(plain, axes / deviations)
+        indicators = len(scaler.numbers) + np.flatnonzero(
+            np.repeat(scaler.widths > 2, scaler.widths)
+        )
+        return cls(evener, principal, whitening, DiffusionMap.fit(principal(evened)), indicators)
+
+    def place(self, rows: Rows, space: Space) -> np.ndarray:
+        """The rows' coordinates in one space. The members that need them share one copy."""
+        return rows.cached((self, space), lambda: self._place(rows, space))
+
+    def _place(self, rows: Rows, space: Space) -> np.ndarray:
+        plain, evened = rows.cached(self, lambda: self.evener.transform(rows.matrix))
+        match space:
+            case "evened":
+                return evened
+            case "principal":
+                return self.principal(evened)
+            case "whitened":
+                return self.whitening(plain)
+            case "diffused":
+                return 0.7 * self.diffusion.transform(self.place(rows, "principal"))
+            case "trees":  # Cells with their blanks, one-hot columns, and axes for slanted cuts.
+                n_axes = min(rows.matrix.shape[1] // 3 or 1, _MOST_TREE_AXES)
+                axes = self.place(rows, "principal")[:, :n_axes]
+                return np.hstack([rows.matrix, plain[:, self.indicators], axes])
+
+    @property
+    def sources(self) -> np.ndarray:
+        """For each evened column, the column of the matrix that it comes from."""
+        scaler = self.evener.scaler
+        return np.concatenate([scaler.numbers, np.repeat(scaler.categories, scaler.widths)])
