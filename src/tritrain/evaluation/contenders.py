@@ -94,6 +94,9 @@ def choose_contenders(
     estimators = {str(name): _estimator(method) for name, method in named.items()}
     for key in sorted(settings, key=lambda key: "." in key):  # The specific ones have the last say.
         _apply(key, settings[key], estimators)
+    for estimator in estimators.values():
+        if isinstance(estimator, SemiSupervisedClassifier):
+            estimator.check_parameters()
     declared = list(semi_supervised)
     for name in declared:
         _require_among(name, estimators)

@@ -1,8 +1,9 @@
 """The one runner: every method on the same splits of every table, in parallel and resumable."""
 
+import typing
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, MutableMapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
@@ -24,11 +25,16 @@ from tritrain.methods.parameters import JOBS, whole_number
 
 METRICS = ("accuracy", "macro_f1")
 
-# The scores of finished runs, under keys that change with the data, settings and versions.
-Store = MutableMapping[str, list[float]]
-
 _LIBRARIES = ("tritrain", "scikit-learn", "numpy", "scipy", "pandas", "numba")
 _LARGE_TABLE_CELLS = 200_000
+
+
+class Store(typing.Protocol):
+    """Scores of finished runs, under keys that change with the data, settings and versions."""
+
+    def get(self, key: str, /) -> list[float] | None: ...
+
+    def update(self, runs: dict[str, list[float]], /) -> None: ...
 
 
 class Run(NamedTuple):
@@ -71,7 +77,7 @@ class Experiment:
         outcomes: dict[Run, Outcome] = {}
         if store is not None:
             keys = self._keys(runs)
-            outcomes = {run: store[key] for run, key in keys.items() if key in store}
+            outcomes = {run: scores for run, key in keys.items() if (scores := store.get(key))}
         if outcomes:
             notes.append(f"{len(outcomes):,} of {len(runs):,} runs were finished earlier.")
 
@@ -88,7 +94,8 @@ class Experiment:
 
     def _plan(self) -> tuple[dict[tuple[str, Size], int], list[str]]:
         """The number of labels at each size that a table has room for, and notes on the others."""
-        n_labels, notes = {}, []
+        n_labels: dict[tuple[str, Size], int] = {}
+        notes = []
         for problem in self.problems:
             splits = self.protocol.splits(problem, 0)
             available = min(int(np.sum(problem.codes[train] != UNLABELED)) for train, _ in splits)
@@ -100,8 +107,8 @@ class Experiment:
             unfit = ", ".join(str(size) for size in sizes if size not in fit)
             if unfit:
                 reason = (
-                    f"{problem.name} cannot be run with {unfit} labels: it needs one for each of "
-                    f"its {problem.n_classes} classes, and has {available:,} to train on."
+                    f"{problem.name} cannot be run with {unfit} labels. It takes from "
+                    f"{problem.n_classes}, one for each class, to the {available:,} it trains on."
                 )
                 if not fit:
                     raise InputError(f"{reason} Choose other rates or counts.")

@@ -50,7 +50,7 @@ class Size:
     def __str__(self) -> str:
         if self.rate is not None:
             return f"{100 * self.rate:g}%"
-        return "all" if self.count is None else str(self.count)
+        return "given" if self.count is None else str(self.count)
 
     def of(self, available: int) -> int:
         if self.rate is not None:

@@ -1,32 +1,28 @@
 """What `compare` and `reproduce` share: the output folder, resuming, and where the work runs."""
 
-import hashlib
-import json
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import joblib
 import pandas as pd
+from matplotlib.figure import Figure
 
-import tritrain
 from tritrain.errors import InputError
 from tritrain.evaluation.experiment import Experiment
 from tritrain.evaluation.results import Comparison, conduct
 from tritrain.jobs.cluster import connect
+from tritrain.jobs.journal import Journal
 from tritrain.jobs.outputs import claim, remember
 from tritrain.jobs.progress import Progress, silent
 from tritrain.report.comparison_figures import render
 from tritrain.report.comparison_latex import to_latex
 from tritrain.report.comparison_text import TextTable
 from tritrain.tables import Layout, open_writer, whole_file
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _JOURNAL = ".finished-runs.jsonl"
 _FIGURE_FORMATS = ("png", "pdf")
@@ -43,50 +39,17 @@ class Execution:
     progress: Progress = silent
 
 
-class Journal(dict[str, list[float]]):
-    """Finished runs, appended to a file as they come, so that even a kill loses none."""
-
-    def __init__(self, path: Path) -> None:
-        self._path, self._source = path, _source_digest()
-        for line in path.read_bytes().splitlines() if path.exists() else []:
-            try:
-                source, runs = json.loads(line)
-            except (ValueError, TypeError):  # Cut short by the interruption.
-                continue
-            if source == self._source:
-                super().update(runs)
-
-    def update(self, runs: dict[str, list[float]]) -> None:  # type: ignore[override]
-        super().update(runs)
-        if runs:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            with self._path.open("a") as file:
-                file.write(f"\n{json.dumps([self._source, runs])}")
-
-
-def _source_digest() -> str:
-    """A checkout's code can change while its version number stays."""
-    files = sorted(Path(tritrain.__file__).parent.rglob("*.py"))
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
-
-
 class ResultFolder:
     """The files of one experiment. Unless told where, it takes a folder that holds none yet."""
 
     def __init__(
         self, default: str, figures: Sequence[str], inputs: Sequence[Path], execution: Execution
     ) -> None:
-        names = ["scores.csv", "runs.csv", "tables.tex"]
-        names += [f"{figure}.{suffix}" for figure in figures for suffix in _FIGURE_FORMATS]
-        numbered = (Path(default if n == 1 else f"{default}-{n}") for n in count(1))
-        self._folder = execution.out or next(
-            folder
-            for folder in numbered
-            if execution.force or not any((folder / name).exists() for name in names)
-        )
-        self._execution = execution
-        self._paths = {name: self._folder / name for name in names}
-        claim(self._paths.values(), inputs, execution.force)
+        self._default, self._inputs, self._execution = default, inputs, execution
+        self._names = ["scores.csv", "runs.csv", "tables.tex"]
+        self._names += [f"{figure}.{suffix}" for figure in figures for suffix in _FIGURE_FORMATS]
+        self._claim()
+        self._journal = Journal((execution.out or Path(default)) / _JOURNAL)
 
     def run(self, experiment: Experiment, metric: str = "accuracy") -> Comparison:
         execution = self._execution
@@ -96,7 +59,7 @@ class ResultFolder:
                     experiment,
                     metric,
                     n_jobs=execution.jobs,
-                    store=Journal(self._folder / _JOURNAL),
+                    store=self._journal,
                     progress=lambda done, total: execution.progress("Fitting", done, total),
                 )
         except BrokenExecutor as error:
@@ -110,7 +73,7 @@ class ResultFolder:
         cells: list[dict[str, Any]],
         runs: pd.DataFrame,
         tables: list[TextTable],
-        figures: dict[str, "Figure"],
+        figures: dict[str, Figure],
     ) -> list[str]:
         """Write every file, and only then forget the finished runs."""
         self._execution.progress("Drawing", 0, None)
@@ -118,30 +81,39 @@ class ResultFolder:
         for name, figure in figures.items():
             contents |= {f"{name}.{suffix}": render(figure, suffix) for suffix in _FIGURE_FORMATS}
         frames = {"scores.csv": pd.DataFrame(cells), "runs.csv": runs}
-        self._folder.mkdir(parents=True, exist_ok=True)
-        for name, path in self._paths.items():
-            if name in frames:
-                _write_csv(frames[name], path)
-            elif name in contents:
+        paths = self._claim()  # Again, since files may have come or changed during a long run.
+        paths[0].parent.mkdir(parents=True, exist_ok=True)
+        for path in paths:
+            if path.name in frames:
+                with open_writer(path, Layout()) as writer:
+                    writer.write(frames[path.name])
+            elif path.name in contents:
                 with whole_file(path) as temporary:
-                    temporary.write_bytes(contents[name])
+                    temporary.write_bytes(contents[path.name])
             else:
                 path.unlink(missing_ok=True)  # An earlier run's figure, which --force gave up.
             if path.suffix in (".csv", ".tex"):
                 remember(path)
-        (self._folder / _JOURNAL).unlink(missing_ok=True)
-        return [str(path) for path in self._paths.values() if path.exists()]
+        self._journal.close()
+        return [str(path) for path in paths if path.exists()]
 
-
-def _write_csv(frame: pd.DataFrame, path: Path) -> None:
-    with open_writer(path, Layout()) as writer:
-        writer.write(frame)
+    def _claim(self) -> list[Path]:
+        force = self._execution.force
+        numbered = (Path(self._default + (f"-{n}" if n > 1 else "")) for n in count(1))
+        folder = self._execution.out or next(
+            folder
+            for folder in numbered
+            if force or not any((folder / name).exists() for name in self._names)
+        )
+        paths = [folder / name for name in self._names]
+        claim(paths, self._inputs, force)
+        return paths
 
 
 @contextmanager
 def _workers(scheduler: str | None) -> Iterator[None]:
-    with ExitStack() as stack:
-        if scheduler is not None:
-            stack.enter_context(connect(scheduler))
-            stack.enter_context(joblib.parallel_config(backend="dask"))
+    if scheduler is None:
         yield
+    else:
+        with connect(scheduler), joblib.parallel_config(backend="dask"):
+            yield

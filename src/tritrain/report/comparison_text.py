@@ -121,7 +121,7 @@ def _how_scored(summary: Summary, table: dict[str, Any], cells: list[dict[str, A
     ]
     if table["protocol"] != "holdout" and tested < _FEW_TEST_ROWS:
         remarks.append(
-            f"Every repeat tests the same {tested} rows, so on new rows a score could be up to "
+            f"Every repeat tests the same {tested} rows, so on new rows an accuracy could be up to "
             f"{98 / tested**0.5:.0f} points higher or lower. Small gaps mean little."
         )
     return remarks
