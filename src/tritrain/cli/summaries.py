@@ -14,7 +14,13 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MAX_CLASSES, _MAX_NAMES, _MAX_SUSPECTS = 20, 12, 5
-_KINDS = {"number": "Numbers", "category": "Categories", "date": "Dates", "text": "Free text", "ignored": "Ignored"}  # fmt: skip
+_KINDS = {
+    "number": "Numbers",
+    "category": "Categories",
+    "date": "Dates",
+    "text": "Free text",
+    "ignored": "Ignored",
+}
 
 
 def show_label(summary: Summary) -> None:
@@ -59,15 +65,15 @@ def show_suggest(summary: Summary, todo: "pd.DataFrame") -> None:
         table.add_row(*map(printable, cells))
     results.print(table, "")
     _list("Notes", summary["notes"])
-    target = printable(summary["target"])
+    target = summary["target"]
     if out := summary["outputs"].get("table"):
-        step = f"Fill in {target} in {printable(out)}, then pass --labels {printable(out)} to label or suggest."
+        step = f"Fill in {target!r} in {out}, then pass --labels {out} to label or suggest."
     else:
-        step = f"Type their labels under {target} and run again, or get a file to fill in with --out todo.csv."
+        step = f"Type under {target!r} and run again, or get a file to fill in with --out todo.csv."
     results.print(
         f"Label {'this row' if len(todo) == 1 else f'these {len(todo):,} rows'} next.", style="bold"
     )
-    results.print(step)
+    results.print(printable(step))
 
 
 def _classes(target: str, counts: dict[str, dict[str, int]]) -> None:

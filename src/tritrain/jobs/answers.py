@@ -106,9 +106,9 @@ class Answerer:
         tally = Tally(
             rows=len(cells),
             predicted=np.bincount(shown[(shown >= 0) & ~is_kept], minlength=len(classes)),
-            labeled=np.count_nonzero(given != UNLABELED),
-            right=np.count_nonzero(given == best),
-            unknown_labels=np.count_nonzero(given == UNKNOWN),
+            labeled=int(np.sum(given != UNLABELED)),
+            right=int(np.sum(given == best)),
+            unknown_labels=int(np.sum(given == UNKNOWN)),
         )
         shown[is_kept], confidence[is_kept], probabilities[is_kept] = given[is_kept], np.nan, np.nan
         added = {

@@ -60,7 +60,7 @@ class Collected:
         merged = next(pieces)._thinned()
         for piece in pieces:
             merged = merged._joined(piece._thinned())._thinned()
-            LABELED_IN_PARTS.check(np.count_nonzero(merged.lots == 0), "The table")
+            LABELED_IN_PARTS.check(int(np.sum(merged.lots == 0)), "The table")
         return merged
 
     @property

@@ -9,7 +9,7 @@ from tritrain.errors import InputError
 from tritrain.jobs.answers import Answerer, AnswerOptions, Tally, WriteOptions, escape_notes
 from tritrain.jobs.outputs import claim, claim_folder, whole_folder
 from tritrain.jobs.parts import answer_parts, find_parts
-from tritrain.jobs.progress import Progress, counted, silent
+from tritrain.jobs.progress import Progress, silent
 from tritrain.jobs.streaming import answer_file
 from tritrain.jobs.workers import open_workers
 from tritrain.model.file import load
@@ -45,10 +45,10 @@ class PredictJob:
         with open_workers(self.scheduler) as workers:
             if parts is None:
                 self.out.parent.mkdir(parents=True, exist_ok=True)
+                progress("Predicting", 0, None)
                 tally, decisions = answer_file(
-                    self.source, self.out, answerer, reading, self.writing,
-                    lambda answer, blocks: counted(workers.map(answer, blocks), "Predicting", None, progress),
-                )  # fmt: skip
+                    self.source, self.out, answerer, reading, self.writing, workers.map
+                )
             else:
                 with whole_folder(self.out) as staging:
                     tally, decisions = answer_parts(
@@ -58,7 +58,7 @@ class PredictJob:
         return {
             "target": model.target,
             "rows": tally.rows,
-            "labeled": int(tally.labeled),
+            "labeled": tally.labeled,
             "predicted": dict(zip(map(str, model.classes), tally.predicted.tolist(), strict=True)),
             "accuracy": _accuracy(tally),
             "reading": decisions,
@@ -86,7 +86,7 @@ def _accuracy(tally: Tally) -> dict[str, float] | None:
         return None
     right, wrong = tally.right, tally.labeled - tally.right
     return {
-        "estimate": float(right / tally.labeled),
+        "estimate": right / tally.labeled,
         "low": float(betaincinv(right, wrong + 1, 0.025)) if right else 0.0,
         "high": float(betaincinv(right + 1, wrong, 0.975)) if wrong else 1.0,
     }

@@ -77,9 +77,10 @@ class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator, ABC):
 
         self.n_features_in_ = rows.original.shape[1]
         names = list(getattr(rows.original, "columns", []))
-        vars(self).pop("feature_names_in_", None)
         if names and all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.array(names, dtype=object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
         self.encoder_, self.model_ = rows.encoder, result.model
         self.classes_, self.unlabeled_ = target.classes, target.marker
         self.transduction_ = target.classes[codes]

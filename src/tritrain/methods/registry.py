@@ -9,10 +9,11 @@ from tritrain.errors import InputError
 if TYPE_CHECKING:
     from tritrain.methods.base import SemiSupervisedClassifier
 
-DEFAULT_METHOD = "tddc"
+DEFAULT_METHOD = "trio"
 
 # Name: (module, class).
 METHODS = {
+    "trio": ("trio", "TrioClassifier"),
     "tddc": ("tddc", "TDDCClassifier"),
     "tri": ("tri_training", "TriTrainingClassifier"),
     "tri-d": ("disagreement", "DisagreementTriTrainingClassifier"),

@@ -74,7 +74,7 @@ class _Encoder:
         if isinstance(value, SemiSupervisedClassifier):
             return self.value(SavedEstimator.of(value))
         if kind in STORED_TYPES and type(value) is _stored_type(kind):
-            fields = {f.name: self.value(getattr(value, f.name)) for f in dataclasses.fields(value)}
+            fields = {name: self.value(getattr(value, name)) for name in _field_types(kind)}
             self.objects.append({"type": kind, "fields": fields})
             return {"object": len(self.objects) - 1}
         if hasattr(value, "get_params"):
@@ -95,15 +95,14 @@ class _Decoder:
         self._entry = functools.cache(self._read_entry)
 
     def add(self, kind: str, fields: dict[str, Any]) -> None:
-        stored_type = _stored_type(kind)
         self._parts.append(1)
         values = {name: self._value(field) for name, field in fields.items()}
-        hints = _field_types(stored_type)
+        hints = _field_types(kind)
         if values.keys() != hints.keys() or not all(_fits(values[n], hints[n]) for n in hints):
             raise ValueError(f"a {kind} has the wrong fields")
         if self._parts[-1] > _MAX_PARTS:
             raise ValueError("it has too many parts")
-        built = stored_type(**values)
+        built = _stored_type(kind)(**values)
         if hasattr(built, "check"):
             built.check()
         self.objects.append(built.restore() if isinstance(built, SavedEstimator) else built)
@@ -140,7 +139,8 @@ def _stored_type(kind: str) -> type:
 
 
 @functools.cache
-def _field_types(stored_type: type) -> dict[str, Any]:
+def _field_types(kind: str) -> dict[str, Any]:
+    stored_type = _stored_type(kind)
     hints = typing.get_type_hints(stored_type)
     return {field.name: hints[field.name] for field in dataclasses.fields(stored_type)}
 

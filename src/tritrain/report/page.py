@@ -9,8 +9,11 @@ import jinja2
 from tritrain.report import sentences
 from tritrain.report.sentences import Summary
 
-# Told apart with any common color blindness (Okabe and Ito's, then Tol's). Further classes are gray.
-_COLORS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#999933", "#882255", "#44aa99"]  # fmt: skip
+# Okabe and Ito's colors, then Tol's: told apart with any common color blindness.
+_COLORS = [
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
+    *("#332288", "#999933", "#882255", "#44aa99"),
+]
 _GRAY = "#8b949e"
 
 
