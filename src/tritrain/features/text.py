@@ -20,6 +20,8 @@ _READ_CHARACTERS = 10_000
 _MOST_TERMS = 20_000
 _MOST_COMPONENTS = 100
 _BLOCK_ROWS = 20_000
+_STEM_LETTERS = 5  # Cutting words short joins their inflections, in any language.
+_RARITY_POWER = 1.5  # Above the usual 1: a few labels cannot teach which words are filler.
 _RUN = re.compile(rf"([{UNSPACED}]+)|([^\s{UNSPACED}]+)")
 
 
@@ -47,11 +49,13 @@ class TextSpace:
         kept = np.array(shared[:_MOST_TERMS], np.intp)
         if not len(kept):
             return cls((), np.zeros(0), np.zeros((0, 0), np.float32))
-        weights = 1 + np.log((1 + len(texts)) / (1 + n_texts[kept]))
+        weights = np.log((1 + len(texts)) / n_texts[kept]) ** _RARITY_POWER
         matrix = _weigh(counts[:, kept], weights)
         # Short texts such as names get few axes, or they would drown the other columns.
         width = min(_MOST_COMPONENTS, int(3 * matrix.nnz / len(texts)) + 2, *matrix.shape)
-        axes = randomized_svd(matrix, width, n_iter=3, random_state=0)[2]
+        _, sizes, axes = randomized_svd(matrix, width, n_iter=3, random_state=0)
+        # The main topics count most. The first axis is what all texts share, and gets no extra.
+        axes *= np.minimum(sizes, sizes[:2].min() or sizes[0])[:, None]
         return cls(tuple(found[i] for i in kept), weights, np.ascontiguousarray(axes.T))
 
     @property
@@ -59,13 +63,14 @@ class TextSpace:
         return self.axes.shape[1]
 
     def embed(self, texts: pa.Array) -> np.ndarray:
-        """A row for each text. One with no known term is all zeros."""
+        """A row of length 1 for each text, or of zeros if it has no known term."""
         points = np.zeros((len(texts), self.width))
         for start in range(0, len(texts) if self.width else 0, _BLOCK_ROWS):
             block = texts[start : start + _BLOCK_ROWS].fill_null("")
             matrix = _weigh(_count_terms(block, self._index, grow=False), self.weights)
             points[start : start + _BLOCK_ROWS] = matrix @ self.axes
-        return points
+        lengths = np.linalg.norm(points, axis=1, keepdims=True)
+        return np.divide(points, lengths, out=points, where=lengths > 0)
 
     @cached_property
     def _index(self) -> dict[str, int]:
@@ -88,10 +93,10 @@ _SEPARATORS = _Separators()
 
 
 def terms_of(text: str) -> list[str]:
-    """The words of a text. In scripts without spaces, its characters and their pairs.
+    """The stems of a text's words. In scripts without spaces, its characters and their pairs.
 
-    >>> terms_of("Don't pay $5, 很好吃")
-    ['don', 't', 'pay', '$', '5', '很', '好', '吃', '很好', '好吃']
+    >>> terms_of("Don't overpay $5, 很好吃")
+    ['don', 't', 'overp', '$', '5', '很', '好', '吃', '很好', '好吃']
     """
     text = unicodedata.normalize("NFKC", text).casefold().translate(_SEPARATORS)
     terms: list[str] = []
@@ -99,7 +104,7 @@ def terms_of(text: str) -> list[str]:
         if unspaced:
             terms += [*unspaced, *map(str.__add__, unspaced, unspaced[1:])]
         else:
-            terms.append(word)
+            terms.append(word if word.isdigit() else word[:_STEM_LETTERS])
     return terms
 
 

@@ -21,7 +21,7 @@ MISSING_NUMBER_MARKS = MISSING_MARKS | {
     *("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#nv"),
 }
 
-_PADDING = " \t\r\n\v\f\xa0\u2002\u2003\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+_PADDING = " \0\t\r\n\v\f\xa0\u2002\u2003\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 _PROBED_CELLS = 12
 _TRIM = pc.TrimOptions(_PADDING)
 _NUMBER_TYPES = (int, float, Decimal, np.integer, np.floating)

@@ -51,6 +51,7 @@ _CLOCK = (
 )
 _ISO_LENGTHS = (0, 10, 19, 23, 26)  # A blank, a day, and a moment to the second or finer.
 _LONGEST = 64
+_SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
 _NO_DAY = (None, None, None)
 
 Day = datetime.date | None
@@ -129,7 +130,9 @@ def _read_day(text: str) -> tuple[Day, Day, Day]:
     if len(text) > _LONGEST:
         return _NO_DAY
     text = unicodedata.normalize("NFKC", text).lower()
-    text = re.sub(r"(?<=[0-9])[t_:]$", "", _FILLER.sub("", text)).strip(" ,-")
+    text = re.sub(r"(?<=[0-9日])[t_:]$", "", _FILLER.sub("", text)).strip(" ,-")
+    if re.fullmatch(r"[2-6][0-9]{4}", text):  # A spreadsheet's date that has lost its format.
+        return (_SPREADSHEET_EPOCH + datetime.timedelta(int(text)),) * 3
     if match := _YEAR_FIRST.fullmatch(text):
         year, month, *day = filter(None, match.groups())
         return (_day(year, month, day[0] if day else "1"),) * 3

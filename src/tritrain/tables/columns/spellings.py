@@ -11,14 +11,17 @@ from tritrain.tables.columns.cells import Cells
 from tritrain.tables.columns.names import quoted
 
 _WHOLE = re.compile(r"\+?(-?(?:0|[1-9][0-9]*))(?:\.0+|,00?)?")
+_TYPOGRAPHY = str.maketrans("−–‐‘’“”", "---''\"\"", "\u00ad\u200b\ufeff")
 
 
 def tidy(spelling: str) -> str:
     """A value without the differences that never carry meaning."""
     if spelling.isalpha() and spelling.isascii():
         return spelling
-    spelling = " ".join(unicodedata.normalize("NFC", spelling).split())
-    whole = _WHOLE.fullmatch(spelling.replace("−", "-"))
+    spelling = " ".join(unicodedata.normalize("NFKC", spelling).translate(_TYPOGRAPHY).split())
+    if spelling.endswith(".") and len(spelling) > 3 and spelling[-4:-1].isalpha():
+        return spelling[:-1]
+    whole = _WHOLE.fullmatch(spelling)
     return whole[1] if whole else spelling
 
 
