@@ -17,9 +17,8 @@ from tritrain.tables.table import Layout, ReadOptions, Table
 _QUOTED = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"(?i)@attribute\s*({_QUOTED}|[^\s{{]++)\s*(.*)")
 # A value and what ends it. A % starts a comment, except inside a word as in 12%.
-_VALUE = re.compile(
-    rf"""[ \t]*+({_QUOTED}|(?!['"])(?:[^,%\t]++|(?<=[^\s,])%)*+) *+(?:([ \t]*+,)|[ \t]*+(?:%.*)?$|(\t))"""
-)
+_BARE = r"""(?!['"])(?:[^,%\t]++|(?<=[^\s,])%)*+"""
+_VALUE = re.compile(rf"[ \t]*+({_QUOTED}|{_BARE}) *+(?:([ \t]*+,)|[ \t]*+(?:%.*)?$|(\t))")
 _SPARSE_ENTRY = re.compile(
     rf"""[\s,]*+(?:(\}})\s*+(?:%.*)?$|([0-9]{{1,9}})\s++({_QUOTED}|[^,}}'"][^,}}]*+))"""
 )

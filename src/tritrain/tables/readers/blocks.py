@@ -46,6 +46,11 @@ def object_frame(names: Iterable[str], columns: Iterable[Sequence[Any]]) -> pd.D
     return pd.DataFrame(dict(zip(names, arrays, strict=True)), copy=False)
 
 
+def is_blank(column: pa.Array) -> np.ndarray:
+    blank = pc.or_(pc.equal(pc.binary_length(column), 0), pc.utf8_is_space(column))
+    return np.asarray(blank.to_numpy(zero_copy_only=False))
+
+
 def batches(items: Iterable[T], n_columns: int) -> Iterator[list[T]]:
     remaining = iter(items)
     while batch := list(islice(remaining, block_rows(n_columns))):

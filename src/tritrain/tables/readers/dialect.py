@@ -1,13 +1,13 @@
 """Choose the delimiter: the one that makes an even table under a header with the wanted names."""
 
-import io
 import re
 from contextlib import suppress
 from dataclasses import replace
+from statistics import mode
 from typing import NamedTuple
 
 from tritrain.errors import InputError
-from tritrain.tables.readers.header import locate, reach
+from tritrain.tables.readers.header import SAMPLE_ROWS, locate, reach
 from tritrain.tables.readers.records import records
 from tritrain.tables.readers.source import Lines
 from tritrain.tables.table import Dialect, ReadOptions
@@ -31,8 +31,10 @@ def find_dialect(lines: Lines, options: ReadOptions, prefer_tab: bool) -> Dialec
     sep_line = _SEP_LINE.fullmatch("".join(lines.sample(1)))
     if sep_line:
         next(lines)
-    sample = lines.sample(_SAMPLE_LINES)
-    text = "".join(sample)
+    sample = lines.sample(SAMPLE_ROWS)
+    # Comments are prose, and would speak for spaces. The last one may be the header.
+    first = next((n for n, line in enumerate(sample) if not line.startswith("# ")), 0)
+    text = "".join(sample[max(first - 1, 0) :][:_SAMPLE_LINES])
     if options.delimiter is not None:
         delimiters = [_named_delimiter(options.delimiter)]
     elif sep_line:
@@ -53,8 +55,8 @@ def describe(dialect: Dialect) -> str:
 
 def sample_rows(text: str, dialect: Dialect) -> tuple[list[list[str]], int]:
     """The rows of a sample, which may end inside quotes, and how many lines were left over."""
-    lines = Lines(io.StringIO())
-    lines.put_back(text)
+    lines = Lines(lambda size: b"")
+    lines.put_back(text.encode())
     total, done, rows = len(lines.waiting), 0, []
     with suppress(InputError):  # reading proper reports it
         for _, cells in records(lines, dialect):
@@ -114,8 +116,8 @@ def _score(dialect: Dialect, text: str, options: ReadOptions) -> _Score:
     if not rows:
         return _Score()
     start = locate(rows, options)
-    width = len(rows[start.index])
     body = rows[start.index :]
+    width = len(body[0]) if start.is_header else max(len(body[0]), mode(map(len, body)))
     is_space = dialect.delimiter == " "
     fit = sum(_fit(row, width, is_space) for row in body)
     # Prose has spaces too, so they must prove more and they lose a close contest.

@@ -19,10 +19,11 @@ SAMPLE_ROWS = 1_000
 _MOST_NOTES = 100
 _MOST_WIDE_NOTES = 5
 _JUDGED_COLUMNS = 60
+_COMMENT = re.compile(r"#+(\s|$)")
 _GENERATED = re.compile(r"column_\d+")
 # Only the look of a number, date or time matters here; `tables.columns` finds their values.
 _FIGURE = re.compile(r"[-+−(]?[$€£¥]? ?[-+.,]?\d[-+\d.,:/' \xa0eETZ]*[%$€£)]?")
-_NO_EVIDENCE = {"", "?", "-", "na", "n/a", "nan", "null"}
+_NO_EVIDENCE = {"", "?", "-", "na", "n/a", "nan", "null", "inf", "-inf", "#n/a", "#div/0!"}
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ def wanted_names(options: ReadOptions) -> set[str]:
 def locate(rows: Sequence[Row], options: ReadOptions) -> Start:
     """Find the table's first row in a sample that has at least one filled cell."""
     filled = [index for index, row in enumerate(rows) if reach(row)]
+    filled = filled[_count_comments([rows[index] for index in filled]) :]
     start = _Sample([rows[index] for index in filled], options).start()
     return Start(filled[start.index], start.is_header, start.matches)
 
@@ -68,6 +70,8 @@ def settle(rows: Sequence[Row], options: ReadOptions) -> tuple[Start, list[str]]
         raise InputError("It has no rows of data.")
     start = locate(rows, options)
     number = start.index + 1
+    if start.is_header is None and not any(map(reach, rows[number:])):
+        raise InputError("It has only one row. If that is data, say so with --no-header.")
     if start.is_header is None:
         shown = ", ".join(repr(cell[:20]) for cell in rows[start.index][:4])
         raise InputError(
@@ -120,6 +124,15 @@ def renamings(named: dict[str, Any]) -> list[str]:
     return [f"Some column names are empty or repeated, so {listed}. The output keeps the header."]
 
 
+def _count_comments(rows: list[Row]) -> int:
+    """How many `# ` lines open the file. The last is spared if it could be the header."""
+    count = next((n for n, row in enumerate(rows) if not _COMMENT.match(row[0])), 0)
+    if not count:
+        return 0
+    last, table = rows[count - 1], rows[count:]
+    return count - (reach(table[0]) <= reach(last) <= max(map(len, table)))
+
+
 @dataclass(frozen=True)
 class _Votes:
     """How many of a row's cells look like each thing, judged by the columns below them."""
@@ -154,12 +167,14 @@ class _Sample:
         return Start(first, self._is_header(first) if forced is None else forced)
 
     def _widening_rows(self) -> list[int]:
-        """The rows that are wider than all above them, up to the first that is as wide as data."""
+        """The rows that are wider than all above them, until the data has surely begun."""
         found: list[int] = []
+        n_wide = 0
         for index, width in enumerate(self.reaches[:_MOST_NOTES]):
             if not found or width > self.reaches[found[-1]]:
                 found.append(index)
-            if width >= self.usual_reach and self._votes(index).data:
+            n_wide += width >= self.usual_reach
+            if n_wide > _MOST_WIDE_NOTES:
                 break
         return found
 
@@ -168,17 +183,12 @@ class _Sample:
         if not wanted:
             return None
         first = self._first_full_row()
+        near = range(min(first + _MOST_WIDE_NOTES + 1, len(self.rows)))
         found = []
-        for index, row in enumerate(self.rows[: first + _MOST_WIDE_NOTES + 1]):
-            matches = len(wanted.intersection(map(name_key, row)))
+        for index in sorted({*near, *self._widening_rows()}):
+            matches = len(wanted.intersection(map(name_key, self.rows[index])))
             if matches and (index <= first or self._follows_notes(index)):
                 found.append(Start(index, True, matches))
-        if not found and any(
-            wanted.intersection(map(name_key, self.rows[index]))
-            for index in self._widening_rows()[-1:]
-        ):
-            index = self._widening_rows()[-1]
-            return Start(index, True, 1) if self._follows_notes(index) else None
         # A title may mention the target too, but it is narrower than the header.
         found = [start for start in found if start.index >= first or not self._names_figures(first)]
         return max(
@@ -190,11 +200,10 @@ class _Sample:
     def _follows_notes(self, index: int) -> bool:
         """Whether a name in this row heads a column, rather than being a value in one."""
         votes = self._votes(index)
+        wider_by = self.reaches[index] - max(self.reaches[:index])
         if votes.data:
-            return votes.name + votes.odd >= votes.data or (
-                self.reaches[index] > max(self.reaches[:index]) + 1
-            )
-        return votes.name + votes.odd > 0 or self.reaches[index] > max(self.reaches[:index])
+            return votes.name + votes.odd > votes.data or wider_by > 1
+        return votes.name > 0 or votes.odd > 1 or wider_by > 0
 
     def _first_full_row(self) -> int:
         """The first row that is not a note: one that fills few cells, none of them like data."""
@@ -202,8 +211,6 @@ class _Sample:
         usual = sorted(counts)[len(counts) // 2]
         for index, row in enumerate(self.rows[:_MOST_NOTES]):
             count = sum(bool(cell.strip()) for cell in row)
-            if row[0].startswith("# ") and self.reaches[index] != self.usual_reach:
-                continue
             if 2 * count > usual or self.reaches[index] >= self.usual_reach:
                 return index
             votes = self._votes(index)

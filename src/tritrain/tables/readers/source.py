@@ -2,11 +2,11 @@
 
 import codecs
 import gzip
-import io
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import IO, cast
 
@@ -14,7 +14,7 @@ from tritrain import limits
 from tritrain.errors import InputError
 
 _SAMPLE_CHARACTERS = 1 << 19
-_ENCODING_SAMPLE = 1 << 16
+_ENCODING_SAMPLE = _READ_AHEAD = 1 << 16
 
 
 def is_gzip(path: Path) -> bool:
@@ -22,51 +22,44 @@ def is_gzip(path: Path) -> bool:
         return file.read(2) == b"\x1f\x8b"
 
 
-def count_line_ends(text: str) -> int:
-    if "\r" not in text:
-        return text.count("\n")
-    return text.count("\n") + text.count("\r") - text.count("\r\n")
-
-
 class Lines:
     """Text by the line or by the chunk. `number` is that of the last line handed out."""
 
-    def __init__(self, stream: IO[str], encoding: str = "utf-8", gzipped: bool = False) -> None:
-        self.encoding = encoding
+    def __init__(
+        self, read: Callable[[int], bytes], encoding: str = "utf-8", gzipped: bool = False
+    ) -> None:
+        self.encoding = encoding  # the file's; `read` gives UTF-8, which is what Arrow parses
         self.gzipped = gzipped
         self.number = 0
-        self.waiting: deque[str] = deque()  # lines that were looked at and put back
-        self._stream = stream
+        self.waiting: deque[str] = deque()  # lines that were read ahead or put back
+        self._read = read
+        self._unfinished = b""
 
     def __iter__(self) -> "Lines":
         return self
 
     def __next__(self) -> str:
-        line = self.waiting.popleft() if self.waiting else self._rest_of_line()
-        if not line:
+        if not self.waiting and not self._read_ahead():
             raise StopIteration
         self.number += 1
-        return line
+        return self.waiting.popleft()
 
     def sample(self, most: int) -> list[str]:
         """Look at up to `most` lines (fewer if they are long) without using them up."""
-        size = sum(map(len, self.waiting))
-        while len(self.waiting) < most and (size < _SAMPLE_CHARACTERS or len(self.waiting) < 10):
-            line = self._rest_of_line()
-            if not line:
+        while len(self.waiting) < most:
+            is_plenty = len(self.waiting) >= 10 and sum(map(len, self.waiting)) > _SAMPLE_CHARACTERS
+            if is_plenty or not self._read_ahead():
                 break
-            self.waiting.append(line)
-            size += len(line)
-        return list(self.waiting)[:most]
+        return list(islice(self.waiting, most))
 
-    def chunk(self, size: int) -> str:
-        """Whole lines, about `size` characters. The caller counts them or puts them back."""
-        text = "".join([*self.waiting, self._stream.read(size), self._rest_of_line()])
+    def chunk(self, size: int) -> bytes:
+        """Whole lines as UTF-8, about `size` bytes. The caller counts them or puts them back."""
+        data = "".join(self.waiting).encode() + self._whole_lines(size)
         self.waiting.clear()
-        return text
+        return data
 
-    def put_back(self, text: str) -> None:
-        self.waiting.extend(io.StringIO(text, newline=""))
+    def put_back(self, data: bytes) -> None:
+        self.waiting.extend(line.decode() for line in data.splitlines(keepends=True))
 
     def decisions(self) -> list[str]:
         packing = "gzipped " if self.gzipped else ""
@@ -75,20 +68,27 @@ class Lines:
     def output_suffix(self, suffix: str) -> str:
         return suffix + ".gz" * self.gzipped
 
-    def _rest_of_line(self) -> str:
-        line = self._stream.readline(limits.LINE_LENGTH.most + 1)
-        limits.LINE_LENGTH.check(len(line), "A line")
-        return line
+    def _read_ahead(self) -> bool:
+        data = self._whole_lines(_READ_AHEAD)
+        self.put_back(data)
+        return bool(data)
+
+    def _whole_lines(self, size: int) -> bytes:
+        start, self._unfinished = self._unfinished, b""
+        while data := self._read(max(size, len(start))):
+            # A CR at the very end may be half of a CRLF.
+            end = data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1
+            if end:
+                self._unfinished = data[end:]
+                return b"".join([start, memoryview(data)[:end]])
+            start += data
+            limits.LINE_LENGTH.check(len(start), "A line")
+        return start
 
 
 class _BoundedGzip(gzip.GzipFile):
     def read(self, size: int | None = -1) -> bytes:
-        return self._within_limit(super().read(-1 if size is None else size))
-
-    def read1(self, size: int = -1) -> bytes:
-        return self._within_limit(super().read1(size))
-
-    def _within_limit(self, data: bytes) -> bytes:
+        data = super().read(-1 if size is None else size)
         limits.UNPACKED_GZIP.check(self.tell(), "It")
         return data
 
@@ -99,12 +99,19 @@ def open_lines(path: Path, encoding: str | None) -> Iterator[Lines]:
     with cast(IO[bytes], _BoundedGzip(path) if gzipped else path.open("rb")) as file:
         encoding = codecs.lookup(encoding or _guess_encoding(file)).name
         file.seek(0)
+        decoder = codecs.getincrementaldecoder(encoding)()
+
+        def recoded(size: int) -> bytes:
+            while data := file.read(size):
+                if text := decoder.decode(data):
+                    return text.encode()
+            return decoder.decode(b"", final=True).encode()
+
         try:
-            with io.TextIOWrapper(file, encoding, newline="") as stream:
-                lines = Lines(stream, encoding, gzipped)
-                if lines.sample(1):  # a mark that the named encoding leaves in, or a doubled one
-                    lines.waiting[0] = lines.waiting[0].lstrip("\ufeff") or "\n"
-                yield lines
+            lines = Lines(file.read if encoding == "utf-8" else recoded, encoding, gzipped)
+            if lines.sample(1):  # a mark that the named encoding leaves in, or a doubled one
+                lines.waiting[0] = lines.waiting[0].lstrip("\ufeff") or "\n"
+            yield lines
         except UnicodeError as error:
             raise InputError(
                 f"It is not all {encoding} text{_place(error)}. Name the right encoding with "

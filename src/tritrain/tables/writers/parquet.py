@@ -20,8 +20,8 @@ class Writer(BlockWriter):
         )
 
     def _write_rows(self, cells: pd.DataFrame) -> None:
-        if self._parquet is None and (self._held or (cells.dtypes == "object").any()):
-            self._held.append(cells)  # only all its cells tell such a column's type
+        if self._parquet is None and (self._held or not self._has_settled_types(cells)):
+            self._held.append(cells)
         else:
             self._put(cells)
 
@@ -29,6 +29,13 @@ class Writer(BlockWriter):
         super().finish()
         if self._held:
             self._put(pd.concat(self._held))
+
+    def _has_settled_types(self, cells: pd.DataFrame) -> bool:
+        """It takes all the cells of an object column to tell its type, unless one is text."""
+        return all(
+            column.dtype != object or any(isinstance(value, str) and value for value in column)
+            for _, column in cells.items()
+        )
 
     def _put(self, cells: pd.DataFrame) -> None:
         arrays = [self._array(str(name), column) for name, column in cells.items()]
@@ -60,7 +67,7 @@ def _from_objects(column: pd.Series) -> pa.Array:
     values = python_values(column)
     filled = [None if isinstance(value, str) and not value else value for value in values]
     kinds = {type(value) for value in filled if value is not None}
-    if kinds == {int, float} or (len(kinds) == 1 and not issubclass(*kinds, str)):
+    if kinds == {int, float} or (len(kinds) == 1 and not issubclass(next(iter(kinds)), str)):
         with suppress(pa.ArrowException, OverflowError):
             return pa.array(filled)
     return pa.array([None if value is None else as_text(value) for value in values], TEXT)
