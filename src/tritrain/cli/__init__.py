@@ -1,9 +1,11 @@
 """The command: options, progress, messages and exit codes."""
 
 import logging
+import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -68,4 +70,9 @@ def run(arguments: Sequence[str] | None = None) -> int:
 def main() -> None:
     # A polite kill then unwinds as Ctrl-C does, and removes unfinished files.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(run())
+    status = run()
+    if status:  # Do not wait for threads that are busy with parts which nobody wants now.
+        sys.stderr.flush()
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(status)

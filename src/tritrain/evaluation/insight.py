@@ -39,7 +39,7 @@ def map_positions(rows: Rows) -> np.ndarray:
     """The rows on their two principal axes, each scaled to run from 0 to 1. No label is used."""
     points = np.clip(rows.scaled, -_FARTHEST, _FARTHEST)
     points = np.pad(points - points.mean(axis=0), ((0, 0), (0, 1)))  # So that there are two axes.
-    positions = randomized_svd(points, 2, n_iter=3, random_state=0)[0]
+    positions = points @ randomized_svd(points, 2, n_iter=3, random_state=0)[2].T
     positions -= positions.min(axis=0)
     spans = positions.max(axis=0)
     return np.divide(positions, spans, out=np.full_like(positions, 0.5), where=spans > 1e-9)

@@ -69,8 +69,10 @@ def whole_folder(folder: Path) -> Iterator[Path]:
             folder.rename(replaced)
         staging.rename(folder)
     finally:
-        shutil.rmtree(staging, ignore_errors=True)
-    shutil.rmtree(replaced, ignore_errors=True)
+        if staging.exists() and not replaced.exists():
+            staging.rename(replaced)  # Out of reach of workers that are still writing.
+        if not staging.exists():
+            shutil.rmtree(replaced, ignore_errors=True)
 
 
 def remember(table: Path) -> None:

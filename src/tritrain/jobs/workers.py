@@ -44,4 +44,4 @@ def open_workers(scheduler: str | None = None) -> Iterator[Workers]:
         try:
             yield Workers(threads, cpu_count())
         finally:
-            threads.shutdown(cancel_futures=True)
+            threads.shutdown(wait=False, cancel_futures=True)

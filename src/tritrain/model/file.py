@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from tritrain.errors import InputError
@@ -43,8 +44,12 @@ def load(path: str | os.PathLike[str]) -> Model:
     """
     with Path(path).open("rb") as file:
         try:
-            model = codec.decode(read_archive(file, str(path)))
-            _try_out(model)
+            entries = read_archive(file, str(path))
+            model = codec.decode(entries)
+            if not isinstance(model, Model):
+                raise TypeError("it holds no model")
+            if not any(name.endswith(".skops") for name in entries):  # Those may refuse blanks.
+                _try_out(model)
         except InputError:
             raise
         except Exception as error:  # Damage can surface as nearly any exception.
@@ -62,7 +67,8 @@ def _try_out(model: Model) -> None:
             probabilities, n_classes = model.predict_proba(blank), len(model.classes)
     else:
         encoder = model.encoder_
-        rows = Rows(np.zeros((1, len(encoder.levels))), encoder, lambda: None)
+        zeros = sparse.csr_array((1, model.n_features_in_))
+        rows = Rows(np.zeros((1, len(encoder.levels))), encoder, lambda: zeros)
         probabilities, n_classes = model.model_.probabilities(rows), len(model.classes_)
     if probabilities.shape != (1, n_classes) or not abs(probabilities.sum() - 1) < 1e-3:
         raise ValueError("its parts do not fit together")

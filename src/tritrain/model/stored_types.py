@@ -22,6 +22,8 @@ STORED_TYPES = {
     # Members.
     "Trees": "learners.trees",
     "TreeMember": "methods.members",
+    "SmoothedTree": "learners.smoothing",
+    "SmoothedTreeMember": "methods.views",
     "GaussianBayes": "learners.bayes",
     "BayesMember": "methods.simple_members",
     "NeighborVote": "methods.propagation",
@@ -45,6 +47,5 @@ STORED_TYPES = {
     "DiffusionMap": "learners.diffusion",
     "Discriminant": "learners.discriminant",
     "KernelRidge": "learners.kernel_ridge",
-    "SmoothedTree": "learners.smoothing",
     "RankWarp": "learners.warp",
 }
