@@ -122,7 +122,7 @@ def test_it_runs_twice_and_prints_the_papers_tables(capsys, tmp_path):
 def test_the_default_methods_and_the_other_readings():
     problem = paper_problem("heart", *load_paper_set("heart", None), categories=True, medians=False)
     contenders = paper_experiment([problem], None, {}, False, 1, 0).contenders
-    assert {"single", "tri", "tri-d", "tce", "tddc", "forest"} <= {c.name for c in contenders}
+    assert " ".join(c.name for c in contenders) == "single tri tri-d tce tddc trio forest"
     runs, _ = paper_experiment([problem], ["single", "tddc"], {}, False, 1, 0).run()
     assert (runs["accuracy"] > 0.5).all()
 

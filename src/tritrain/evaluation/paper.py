@@ -16,7 +16,6 @@ from tritrain.evaluation.contenders import Contender, choose_contenders
 from tritrain.evaluation.experiment import METRICS, Experiment
 from tritrain.evaluation.protocol import Problem, Protocol, Size
 from tritrain.evaluation.results import Comparison, records
-from tritrain.methods.registry import METHODS
 
 
 @dataclass(frozen=True)
@@ -95,8 +94,7 @@ def paper_experiment(
     repeats: int,
     seed: int,
 ) -> Experiment:
-    ours = [name for name in ["trio"] if name in METHODS]
-    contenders = choose_contenders(methods or [*_PAPER_METHODS, *ours, "forest"], settings)
+    contenders = choose_contenders(methods or [*_PAPER_METHODS, "trio", "forest"], settings)
     variants: list[Contender] = [
         replace(full, name=name, estimator=clone(full.estimator).set_params(**change))
         for full in contenders
