@@ -68,9 +68,10 @@ class Coder:
         example = np.full(len(self.column.levels) + 1, -1)
         example[self.column.read(Cells(stored)).values] = np.arange(len(stored))
         rows = np.where(known, example[codes], -1)
-        cells = template.array.copy()
-        cells[rows >= 0] = stored.array[rows[rows >= 0]]
-        return pd.Series(cells, dtype=template.dtype)
+        own = len(stored) + np.arange(len(template))
+        return (
+            pd.concat([stored, template]).take(np.where(rows < 0, own, rows)).reset_index(drop=True)
+        )
 
 
 def decode_numbers(values: np.ndarray, template: pd.Series) -> pd.Series:

@@ -190,6 +190,8 @@ class Cells:
             return "typed"
         if isinstance(self.dtype, pd.StringDtype) or self.dtype.kind == "U":
             return "string"
+        if getattr(self.dtype, "pyarrow_dtype", None) == pa.string_view():
+            return "string"
         return pd.api.types.infer_dtype(self.column.to_numpy(object), skipna=True)
 
 

@@ -32,10 +32,11 @@ def make_profile(column: Column, reading: Reading) -> Profile:
             edges = _rounded(low, middle, high)
     counts = _count(reading, edges)
     if column.kind == "category":
-        # Good and Turing: new values will be about as common as values seen just once.
+        # Good and Turing: a cell counts as new if, without it, its value would not be a level.
         seen = np.bincount(reading.values + 1)[1:]
-        n_once = np.count_nonzero(seen == 1)
-        counts[[_ODD, _LOW]] += n_once, -n_once
+        fewest = 2 if counts[_ODD] else 1
+        n_new = fewest * np.count_nonzero(seen == fewest)
+        counts[[_ODD, _LOW]] += n_new, -n_new
     return Profile(edges, tuple(counts.tolist()))
 
 
@@ -124,7 +125,9 @@ def _findings(tally: _Tally) -> list[str]:
     findings = []
     if _has_grown(now, then, [_BLANK], 0.05):
         findings.append(_compare(now, then, [_BLANK], "are blank"))
-    if now[_ODD] and (not then[_ODD] or _has_grown(now, then, [_ODD], 0.01)):
+    # Even where training met no surprise, it may have missed categories this rare.
+    unmet = _SURPRISE * now.sum() / max(then.sum(), 1) if column.kind == "category" else 0
+    if (now[_ODD] > unmet and not then[_ODD]) or _has_grown(now, then, [_ODD], 0.01):
         what = "a new category" if column.kind == "category" else f"no readable {column.kind}"
         findings.append(
             f"{now[_ODD]:,} of {now.sum():,} cells hold {what}, such as "

@@ -22,7 +22,9 @@ NEARLY_UNIQUE = 0.9
 FEWEST_IDS = 10  # In fewer rows, any column may be unique.
 
 _WORD = re.compile(rf"[{UNSPACED}]{{1,3}}|[^\s,;|{UNSPACED}]+")
-_DIGIT = re.compile(r"\d")
+# Every number and date has this, and most words and codes, such as A11, do not.
+_NUMERAL = re.compile(r"(?m)^([^\w\n]*|\w{1,3}[^\w\n]+|[A-Z]{3}|kr|zł|Kč)\d|\d[^\w\n]+\d|\d{4}")
+_DATE_DIGITS = re.compile(r"\d\D+\d|\d{4}")
 _DIGITS = re.compile(r"(-?[0-9.]*\n)*-?[0-9.]*")
 _LONG_DIGITS = re.compile(r"(?m)^[0-9]{3,}$")
 _WITH_UNIT = re.compile(r"[-+]?[0-9][0-9.,]*[ \xa0]?((?:°|[^\W\d_])(?:[^\W\d_]|[/²³]){0,9})")
@@ -100,16 +102,17 @@ def _as_measured(name: str, cells: Cells) -> Finding | None:
     if not cells.holds_numbers:
         probe = [c for c in map(str.strip, cells.probe) if c.lower() not in MISSING_NUMBER_MARKS]
     joined = "\n".join(probe)
-    if probe and not _DIGIT.search(joined) and not _has_many_with_digits(cells):
+    if probe and not _NUMERAL.search(joined) and not _has_many_numerals(cells):
         return None
-    if _LONG_DIGITS.search(joined) and _has_padded_codes(cells):
+    if _LONG_DIGITS.search(joined) and _has_codes(cells):
         return None
     unit = _unit(probe)
     number = Column(name, "number", f"numbers in {unit}" if unit else "numbers", unit=unit)
     date = Column(name, "date", "dates")
     # A sample rules out a kind at a small part of the cost.
     is_sampled = len(cells) > 4 * _SAMPLED_ROWS and not _DIGITS.fullmatch(joined)
-    for column in (number, date):
+    may_be_date = not _NUMERAL.search(joined) or any(map(_DATE_DIGITS.search, probe))
+    for column in (number, date) if may_be_date else (number,):
         if is_sampled and _is_hopeless(column, cells):
             continue
         reading = column.read(cells)
@@ -123,22 +126,23 @@ def _as_measured(name: str, cells: Cells) -> Finding | None:
     return None
 
 
-def _has_many_with_digits(cells: Cells) -> bool:
+def _has_many_numerals(cells: Cells) -> bool:
     values = cells.distinct[1]
     sample = (
         cells.spellings if len(values) <= _SAMPLED_VALUES else values[:_SAMPLED_VALUES].to_pylist()
     )
-    return sum(bool(_DIGIT.search(value[:64])) for value in sample) >= len(sample) / 4
+    return sum(bool(_NUMERAL.search(value[:64])) for value in sample) >= len(sample) / 4
 
 
-def _has_padded_codes(cells: Cells) -> bool:
-    """Whether these are codes such as 007 or 02134, which are names and not amounts."""
+def _has_codes(cells: Cells) -> bool:
+    """Whether digits are names and not amounts: padded, as 007 is, or too long for a float."""
+    if all(len(cell) > 16 and cell.isdigit() for cell in cells.probe if cell):
+        return True
     top = trim(cells.text[: 5 * _SAMPLED_ROWS])
     from_zero = top.filter(pc.starts_with(top, "0")).unique().to_pylist()
-    return (
-        any(map(_LONG_DIGITS.fullmatch, from_zero))
-        and not pc.any(pc.match_substring_regex(top, "[.,][0-9]")).as_py()
-    )
+    if not any(map(_LONG_DIGITS.fullmatch, from_zero)):
+        return False
+    return not pc.any(pc.match_substring_regex(top, "^-[0-9]|[.,][0-9]")).as_py()
 
 
 def _unit(probe: list[str]) -> str:

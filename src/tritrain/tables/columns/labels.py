@@ -139,12 +139,14 @@ def _sort_key(label: str) -> tuple[float, str, str]:
 def _as_stored(column: Cells, codes: np.ndarray) -> tuple[Label, ...] | None:
     """The classes as numbers or booleans, if that is how the column stores every one."""
     found, first_rows = np.unique(codes, return_index=True)
-    stored = column.column.iloc[first_rows[found >= 0]].tolist()
+    stored = [column.column.iloc[row] for row in first_rows[found >= 0]]
     if all(isinstance(label, bool | np.bool_) for label in stored):
         return tuple(map(bool, stored))
-    if not all(is_number(label) and abs(label) < 2**63 for label in stored):
+    if not all(is_number(label) and abs(float(spell(label))) < 2**63 for label in stored):
         return None
-    return tuple(map(int if all(label == int(label) for label in stored) else float, stored))
+    if all(label == int(label) for label in stored):
+        return tuple(map(int, stored))
+    return tuple(float(spell(label)) for label in stored)  # As shown, even in single precision.
 
 
 def _notes(groups: Groups, options: ColumnOptions) -> list[str]:

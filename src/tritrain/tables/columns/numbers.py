@@ -35,7 +35,8 @@ def read_numbers(cells: Cells, decimal: str | None, unit: str = "") -> Reading:
     else:
         # A stored 1.234 is no spelling, so it says nothing about the decimal mark.
         is_typed = np.isnan(stored)
-        typed = read_numbers(Cells(cells.column.where(is_typed), cells.missing), decimal, unit)
+        rest = Cells(cells.column.astype(object).where(is_typed, ""), cells.missing)
+        typed = _read_formatted(rest, decimal or ".", unit)
         both = _finite(np.where(is_typed, typed.values, stored), typed.blank & is_typed)
         reading = replace(typed, values=both.values, blank=both.blank, odd=both.odd)
     if not cells.missing:
