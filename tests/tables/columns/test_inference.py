@@ -13,7 +13,6 @@ from tritrain.tables.columns import (
     ColumnOptions,
     find_column,
     infer_and_parse,
-    infer_schema,
     read_labels,
 )
 
@@ -119,7 +118,7 @@ def test_ignored_unless_the_user_says_use(name, cells, reason):
 def test_row_numbers_are_known_in_a_sample_of_the_rows():
     rows = np.arange(40) ** 2
     cells = pd.DataFrame({"x": rows + 7, "z": rows % 5})
-    assert infer_schema(cells, None, None, ColumnOptions(), row_numbers=rows)[0].kinds == {
+    assert infer_and_parse(cells, None, None, ColumnOptions(), row_numbers=rows)[0].kinds == {
         "x": "ignored",
         "z": "number",
     }
@@ -195,6 +194,8 @@ def test_spellings_of_a_category():
 
 def test_overrides():
     columns = {name: cycle("1", "2", "x") for name in "abcd"}
+    forced = infer({"a": cycle(4, None, 6, dtype="category")}, number="a")[1]
+    np.testing.assert_array_equal(forced["a"][:3], [4, np.nan, 6])
     schema, parsed, _ = infer(columns, ignore="A", number=2, text="c", missing="2")
     assert list(schema.kinds.values())[:4] == ["ignored", "number", "text", "category"]
     assert parsed.iloc[1, :3].isna().all()

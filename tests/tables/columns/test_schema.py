@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 
 from tritrain.errors import InputError
-from tritrain.tables.columns import ColumnOptions, Drift, infer_schema
+from tritrain.tables.columns import ColumnOptions, Drift, infer_and_parse
 
 
 def learn(cells):
-    return infer_schema(pd.DataFrame(cells), None, None, ColumnOptions())[0]
+    return infer_and_parse(pd.DataFrame(cells), None, None, ColumnOptions())[0]
 
 
 def sample(n, seed):

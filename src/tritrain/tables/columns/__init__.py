@@ -2,7 +2,7 @@
 
 from tritrain.tables.columns.column import Column
 from tritrain.tables.columns.drift import Drift
-from tritrain.tables.columns.inference import infer_and_parse, infer_schema
+from tritrain.tables.columns.inference import infer_and_parse
 from tritrain.tables.columns.labels import Label, Labels, match_labels, read_labels
 from tritrain.tables.columns.names import (
     ROW_COLUMN,
@@ -28,7 +28,6 @@ __all__ = [
     "confidence_column",
     "find_column",
     "infer_and_parse",
-    "infer_schema",
     "match_labels",
     "name_key",
     "predicted_column",

@@ -33,22 +33,6 @@ _MOST_NOTES = 30
 _THREADED_ROWS = 50_000
 
 
-def infer_schema(
-    cells: pd.DataFrame,
-    target: str | None,
-    labeled: np.ndarray | None,
-    options: ColumnOptions,
-    *,
-    declared: Mapping[str, str] | None = None,
-    row_numbers: RowNumbers = None,
-) -> tuple[Schema, list[str]]:
-    """`infer_and_parse` without the parsed rows."""
-    schema, _, notes = infer_and_parse(
-        cells, target, labeled, options, declared=declared, row_numbers=row_numbers
-    )
-    return schema, notes
-
-
 def infer_and_parse(
     cells: pd.DataFrame,
     target: str | None,
