@@ -5,7 +5,7 @@ import numpy as np
 from tritrain.learners.compiled import kernel, read_only
 from tritrain.learners.neighbors import nearest
 
-_REACH = 64
+_REACH = 32
 _CLEARLY = 1 - 1e-9  # Equal distances stay equal in any units.
 
 

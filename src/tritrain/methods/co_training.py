@@ -14,7 +14,7 @@ from tritrain.methods.members import Average, TreeLearner, choose_learners
 from tritrain.methods.parameters import SWITCH, Allowed, optional, whole_number
 from tritrain.methods.pools import Pool
 from tritrain.methods.task import Member, Result, Task
-from tritrain.methods.views import ViewLearner, usable_columns
+from tritrain.methods.views import Views, usable_columns
 
 _FLOOR = 1e-6
 
@@ -49,7 +49,7 @@ class CoTrainingClassifier(SemiSupervisedClassifier):
     Parameters
     ----------
     estimator : classifier or list of two, default=None
-        The members. None is the built-in decision tree.
+        The members. None is the built-in decision tree, with Laplace's correction of its leaves.
     views : two lists of names or positions, default=None
         Each member's columns of X. None halves the columns at random.
     vertical : bool, default=False
@@ -99,22 +99,23 @@ class CoTrainingClassifier(SemiSupervisedClassifier):
         self.random_state = random_state
 
     def _learn(self, task: Task) -> Result:
-        given = choose_learners(self.estimator, [TreeLearner()] * 2)
-        learners = [ViewLearner(*pair) for pair in zip(given, self._views(task), strict=True)]
+        learners = choose_learners(self.estimator, [TreeLearner()] * 2)
+        views = Views(task, learners, self._columns(task), smooth_trees=True)
         pool, journal = Pool(task, self.pool_size), Journal(task, self.max_iter)
         labeled = task.labeled
-        pairs = [Product(*task.fit_each(learners, [labeled] * 2))]
+        pairs = [Product(*views.fit(labeled))]
         for _ in journal.until_empty(pool):
-            for seat, member in enumerate([pairs[-1].first, pairs[-1].second]):
-                picked = pool.pick(member)
+            pool.refill()
+            members = pairs[-1].first, pairs[-1].second
+            for seat, member in enumerate(members):
+                picked = pool.pick(member, tie_breaker=members[1 - seat])
                 journal.note(seat, len(pool.shown), len(picked))
                 pool.remove(picked)
                 labeled += picked
-            pool.refill()
-            pairs.append(Product(*task.fit_each(learners, [labeled] * 2)))
+            pairs.append(Product(*views.fit(labeled)))
         return journal.result(Average(tuple(pairs)) if self.vertical else pairs[-1])
 
-    def _views(self, task: Task) -> list[np.ndarray]:
+    def _columns(self, task: Task) -> list[np.ndarray]:
         usable = usable_columns(task.rows)
         if self.views is None:
             halves = np.array_split(task.rng.permutation(usable), 2)

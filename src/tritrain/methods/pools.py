@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tritrain.features.labels import UNLABELED
 from tritrain.methods.task import NO_ROWS, Member, Sample, Task
 
 
@@ -11,53 +12,60 @@ def class_quotas(labels: np.ndarray, n_classes: int) -> np.ndarray:
     return np.maximum(np.floor(counts / counts[counts > 0].min() + 0.5), 1).astype(int)
 
 
-def most_confident(probabilities: np.ndarray, quotas: np.ndarray) -> Sample:
-    """Of the rows predicted to be in each class, the surest few. Ties go to the earlier row."""
-    labels = probabilities.argmax(axis=1)
-    order = np.lexsort((-probabilities[np.arange(len(labels)), labels], labels))
+def most_confident(
+    probabilities: np.ndarray, quotas: np.ndarray, tie_breaker: np.ndarray | None = None
+) -> Sample:
+    """Of the rows predicted to be in each class, the surest few.
+
+    Ties go to the row whose class the `tie_breaker` probabilities favor, then to the earlier row.
+    """
+    rows, labels = np.arange(len(probabilities)), probabilities.argmax(axis=1)
+    doubts = [-p[rows, labels] for p in (tie_breaker, probabilities) if p is not None]
+    order = np.lexsort((*doubts, labels))
     labels = labels[order]
-    place_in_class = np.arange(len(order)) - np.searchsorted(labels, labels)
-    return Sample(order, labels)[place_in_class < quotas[labels]]
+    within_quota = rows - labels.searchsorted(labels) < quotas[labels]
+    return Sample(order[within_quota], labels[within_quota])
 
 
 class Pool:
     """The unlabeled rows that are left, of which `size` random ones are on show.
 
-    No step passes over the whole table, so a round costs the same however many rows wait.
+    They are dealt from a shuffled deck, so a round costs the same however many rows wait.
     """
 
     def __init__(self, task: Task, size: int | None) -> None:
         self._task, self._size = task, size or len(task.unlabeled)
         self._quotas = class_quotas(task.labeled.labels, task.n_classes)
-        self._queue = task.rng.permutation(task.unlabeled)
-        self._is_gone = np.zeros(len(task.rows), bool)
-        self._n_gone = 0
-        self.refill()
+        self._deck = task.rng.permutation(task.unlabeled)
+        self._is_left = task.codes == UNLABELED
+        self._n_left = len(task.unlabeled)
+        self.shown = NO_ROWS.index
 
     def __len__(self) -> int:
-        return len(self._queue) - self._n_gone
+        return self._n_left
 
     def refill(self) -> None:
         """Keep the rows on show, and make up for those that were removed."""
-        self._show(self._queue[: self._size + self._n_gone])
+        missing = self._size - len(self.shown)
+        self.shown = np.concatenate([self.shown, self._deck[:missing]])
+        self._deck = self._deck[missing:]
 
     def redraw(self) -> None:
-        """Put the rows on show back, and draw others."""
-        enough = min(self._size + self._n_gone, len(self._queue))
-        self._show(self._task.rng.choice(self._queue, enough, replace=False))
+        """Put the rows on show back, and show others."""
+        if len(self._deck) < self._size:
+            self._deck = self._task.rng.permutation(self._is_left.nonzero()[0])
+        self.shown, self._deck = self._deck[: self._size], self._deck[self._size :]
 
-    def pick(self, teacher: Member) -> Sample:
+    def pick(self, teacher: Member, tie_breaker: Member | None = None) -> Sample:
         """The teacher's quota of the rows on show, with its labels for them."""
         if not len(self.shown):
             return NO_ROWS
-        probabilities = teacher.probabilities(self._task.rows.take(self.shown))
-        picked = most_confident(probabilities, self._quotas)
+        rows = self._task.rows.take(self.shown)
+        second_opinion = None if tie_breaker is None else tie_breaker.probabilities(rows)
+        picked = most_confident(teacher.probabilities(rows), self._quotas, second_opinion)
         return Sample(self.shown[picked.index], picked.labels)
 
     def remove(self, sample: Sample) -> None:
-        self._is_gone[sample.index] = True
-        self._n_gone += len(sample)
-        self._show(self.shown)
-
-    def _show(self, index: np.ndarray) -> None:
-        self.shown = index[~self._is_gone[index]][: self._size]
+        self._is_left[sample.index] = False
+        self._n_left -= len(sample)
+        self.shown = self.shown[self._is_left[self.shown]]

@@ -11,7 +11,7 @@ from tritrain.methods.members import Average, TreeLearner, choose_learners
 from tritrain.methods.parameters import SWITCH, Allowed, optional, whole_number
 from tritrain.methods.pools import Pool
 from tritrain.methods.task import Result, Task
-from tritrain.methods.views import ViewLearner, usable_columns
+from tritrain.methods.views import Views, usable_columns
 
 _LEAST_RELEVANCE = 1e-3  # In nats. Every column keeps a chance.
 
@@ -85,18 +85,19 @@ class RascoClassifier(SemiSupervisedClassifier):
         columns = usable_columns(task.rows)
         chances = column_chances(task, columns) if self.relevance else None
         half = max(len(columns) // 2, 1)
-        learners = [
-            ViewLearner(learner, np.sort(task.rng.choice(columns, half, replace=False, p=chances)))
-            for learner in choose_learners(self.estimator, [TreeLearner()] * self.n_estimators)
+        learners = choose_learners(self.estimator, [TreeLearner()] * self.n_estimators)
+        halves = [
+            np.sort(task.rng.choice(columns, half, replace=False, p=chances)) for _ in learners
         ]
+        views = Views(task, learners, halves)
         pool, journal = Pool(task, self.pool_size), Journal(task, self.max_iter)
         labeled = task.labeled
-        committee = Average(tuple(task.fit_each(learners, [labeled] * len(learners))))
+        committee = Average(tuple(views.fit(labeled)))
         for _ in journal.until_empty(pool):
             pool.redraw()
             picked = pool.pick(committee)
             journal.note(0, len(pool.shown), len(picked))
             pool.remove(picked)
             labeled += picked
-            committee = Average(tuple(task.fit_each(learners, [labeled] * len(learners))))
+            committee = Average(tuple(views.fit(labeled)))
         return journal.result(committee)

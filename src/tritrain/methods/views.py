@@ -1,13 +1,17 @@
 """Members that see only some of the original columns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tritrain.features.rows import Rows
 from tritrain.learners.grower import LEAF
-from tritrain.methods.members import TreeMember
-from tritrain.methods.task import Learner, Member, Sample
+from tritrain.learners.ranks import Ranks, rank_columns
+from tritrain.learners.smoothing import SmoothedTree
+from tritrain.learners.trees import grow_tree
+from tritrain.methods.members import TreeLearner, TreeMember
+from tritrain.methods.task import Learner, Member, Sample, Task
 
 
 def usable_columns(rows: Rows) -> np.ndarray:
@@ -25,18 +29,53 @@ class ViewMember:
 
 
 @dataclass(frozen=True, eq=False)
-class ViewLearner:
-    """A learner that is shown only the original columns at these positions."""
+class SmoothedTreeMember:
+    tree: SmoothedTree
 
-    learner: Learner
-    columns: np.ndarray
+    def probabilities(self, rows: Rows) -> np.ndarray:
+        return self.tree.probabilities(rows.matrix)
 
-    def fit(self, rows: Rows, sample: Sample, n_classes: int, rng: np.random.Generator) -> Member:
-        view = rows.take(sample.index).view(self.columns)
-        member = self.learner.fit(view, replace(sample, index=np.arange(len(view))), n_classes, rng)
-        if rows.is_folded or not isinstance(member, TreeMember):
-            return ViewMember(self.columns, member)
-        # With its columns renumbered, a tree reads whole rows, and predicting copies nothing.
-        trees, places = member.trees, rows.places_of(self.columns).astype(np.int32)
-        column = np.where(trees.column == LEAF, trees.column, places[trees.column])
-        return TreeMember(replace(trees, n_columns=rows.matrix.shape[1], column=column))
+
+class Views:
+    """Learners that are each shown their own original columns of the same rows."""
+
+    def __init__(
+        self,
+        task: Task,
+        learners: Sequence[Learner],
+        columns: Sequence[np.ndarray],
+        smooth_trees: bool = False,
+    ) -> None:
+        self._task, self._learners, self._columns = task, learners, columns
+        self._smooth_trees = smooth_trees
+        self._places = [task.rows.places_of(view).astype(np.int32) for view in columns]
+        self._rngs = task.rng.spawn(len(learners))
+
+    def fit(self, sample: Sample) -> list[Member]:
+        rows = self._task.rows.take(sample.index)
+        sample = replace(sample, index=np.arange(len(rows)))
+
+        def fit_one(seat: int) -> Member:
+            learner, columns, rng = self._learners[seat], self._columns[seat], self._rngs[seat]
+            if not isinstance(learner, TreeLearner):
+                member = learner.fit(rows.view(columns), sample, self._task.n_classes, rng)
+                return ViewMember(columns, member)
+            if rows.is_folded:
+                every = np.arange(rows.matrix.shape[1], dtype=np.int32)
+                return ViewMember(columns, self._grow(rows.view(columns), every, sample, rng))
+            return self._grow(rows, self._places[seat], sample, rng)
+
+        return self._task.map(fit_one, range(len(self._learners)))
+
+    def _grow(
+        self, rows: Rows, places: np.ndarray, sample: Sample, rng: np.random.Generator
+    ) -> Member:
+        """Trees share one ranking, and are renumbered to read whole rows without a copy."""
+        ranked = rows.cached("ranks", lambda: rank_columns(rows.matrix))
+        ranked = Ranks(*(part.take(places, axis=0) for part in ranked))
+        tree = grow_tree(ranked, sample.labels, np.ones(len(rows)), self._task.n_classes, rng)
+        column = np.where(tree.column == LEAF, tree.column, places.take(tree.column))
+        tree = replace(tree, n_columns=rows.matrix.shape[1], column=column)
+        if self._smooth_trees:
+            return SmoothedTreeMember(SmoothedTree.fit(tree, rows.matrix))
+        return TreeMember(tree)
