@@ -24,23 +24,18 @@ def accuracy_interval(right: np.ndarray) -> tuple[float, float]:
     return midpoint - _Z * (n_right * (n - n_right) / n + _Z**2 / 4) ** 0.5 / (n + _Z**2), midpoint
 
 
-def tally(votes: np.ndarray, weights: np.ndarray, n_classes: int) -> np.ndarray:
-    """Per row and class, the weight of the learners that vote for it. `votes` has a row each."""
-    totals = np.zeros((votes.shape[1], n_classes))
-    for vote, weight in zip(votes, weights, strict=True):
-        totals[np.arange(len(vote)), vote] += weight
-    return totals
+def groups(votes: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Per learner and row: the number and total weight of the learners that vote as it does."""
+    agree = votes[:, None] == votes
+    return agree.sum(axis=1), np.einsum("ijr,j->ir", agree, weights)
 
 
-def weighty_majority(votes: np.ndarray, weights: np.ndarray, n_classes: int) -> np.ndarray:
+def weighty_majority(votes: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Each row's class that has both the most votes and the most weight, or -1 if none has."""
-    counts, totals = tally(votes, np.ones(len(votes)), n_classes), tally(votes, weights, n_classes)
-    majority = counts.argmax(axis=1)[:, None]
-    leads = [
-        np.sum(each >= np.take_along_axis(each, majority, axis=1), axis=1) == 1
-        for each in (counts, totals)
-    ]
-    return np.where(leads[0] & leads[1], majority[:, 0], -1)
+    sizes, totals = groups(votes, weights)
+    majority = votes[sizes.argmax(axis=0), np.arange(votes.shape[1])]
+    is_behind = (sizes < sizes.max(axis=0)) & (totals < totals.max(axis=0))
+    return np.where(np.all(is_behind | (votes == majority), axis=0), majority, -1)
 
 
 def quality(n_rows: int, noise: float) -> float:
@@ -57,10 +52,10 @@ class GroupVote:
 
     def probabilities(self, rows: Rows) -> np.ndarray:
         each = [member.probabilities(rows) for member in self.members]
-        votes, n_classes = np.array([p.argmax(axis=1) for p in each]), each[0].shape[1]
-        sizes = tally(votes, np.ones(len(votes)), n_classes)
-        mean_weights = tally(votes, self.weights, n_classes) / np.maximum(sizes, 1)
-        scores = (sizes + 0.5) / (sizes + 1) * mean_weights
+        votes = np.array([probabilities.argmax(axis=1) for probabilities in each])
+        sizes, totals = groups(votes, self.weights)
+        scores = np.zeros_like(each[0])
+        scores[np.arange(len(rows)), votes] = (sizes + 0.5) / (sizes + 1) * totals / sizes
         return scores / scores.sum(axis=1, keepdims=True)
 
 
@@ -145,7 +140,7 @@ class DemocraticClassifier(SemiSupervisedClassifier):
         for _ in journal.until_no_change():
             weights = np.array([voter.weight for voter in voters])
             votes = np.array([voter.votes for voter in voters])
-            majority = weighty_majority(votes, weights, task.n_classes)
+            majority = weighty_majority(votes, weights)
             taught = []
             for seat, voter in enumerate(voters):
                 dissents = (majority >= 0) & (majority != voter.votes)
