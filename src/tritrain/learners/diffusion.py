@@ -12,12 +12,12 @@ from scipy import sparse
 from tritrain.learners.axes import leading_eigenvectors
 from tritrain.learners.neighbors import nearest
 
-_MOST_ANCHORS = 256
-_CENTERING_PASSES = 3
+_MOST_ANCHORS = 160
+_CENTERING_PASSES = 2
 _LINKS = 4
 _STAYING = 0.3  # Discounts an anchor's link to itself, which would stall the walk.
-_STEPS = 12
-_MOST_COORDINATES = 32
+_STEPS = 9
+_MOST_COORDINATES = 24
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,112 +1,121 @@
-"""Ridge regression with Gaussian kernels, and its leave-one-out answers in closed form."""
+"""Kernel ridge regression, and its leave-one-out answers in closed form.
 
-from collections.abc import Sequence
+The kernels are rational quadratic: (1 + d² / 10) to the power -2, -4, -8 and so on. They are
+close to Gaussian ones, but each is the square of the last and none needs an exponential.
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import lapack
 
-from tritrain.learners.neighbors import squared_distances
-
+_REACH = 10.0
 _INTERCEPT = 0.3  # A constant added to every kernel.
 _MOST_CENTERS = 1000
 _CELLS_AT_ONCE = 1 << 15  # A block of the kernel that stays in the cache.
 
 
 class Shape(NamedTuple):
-    """The kernel exp(-rate × squared distance), and the variance of the noise on a target."""
+    """How narrow a kernel is, in squarings, and the variance of the noise on a target."""
 
-    rate: float
+    squarings: int
     noise: float
 
 
 def leave_one_out(points: np.ndarray, targets: np.ndarray, shapes: Sequence[Shape]) -> np.ndarray:
     """Per shape, what a fit on all the other rows predicts for each row."""
-    squared, mean = squared_distances(points, points), targets.mean(axis=0)
-    kernels = {rate: np.exp(-rate * squared) + _INTERCEPT for rate in {s.rate for s in shapes}}
-    answers = []
-    for rate, noise in shapes:
-        root = lapack.dtrtri(_cholesky(kernels[rate], noise), lower=True, overwrite_c=True)[0]
-        coefficients = root.T @ (root @ (targets - mean))
-        answers.append(targets - coefficients / np.einsum("ij,ij->j", root, root)[:, None])
-    return np.array(answers)
+    centered, spans = targets - targets.mean(axis=0), _left(points) @ _right(points)
+    answers = {}
+    for shape, kernel in _kernels(spans, shapes):
+        factor = _cholesky(kernel + _INTERCEPT, shape.noise)
+        root = lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
+        coefficients = root.T @ (root @ centered)
+        answers[shape] = targets - coefficients / np.einsum("ij,ij->j", root, root)[:, None]
+    return np.array([answers[shape] for shape in shapes])
 
 
 @dataclass(frozen=True, eq=False)
 class KernelRidge:
-    """A weighted sum of fits that share their centers. One block of coefficients per rate."""
+    """A weighted sum of fits that share their centers, with coefficients for each kernel."""
 
     centers: np.ndarray
-    rates: np.ndarray
+    squarings: tuple[int, ...]
     coefficients: np.ndarray
     intercept: np.ndarray
 
     @classmethod
     def fit(
-        cls,
-        points: np.ndarray,
-        targets: np.ndarray,
-        doubts: np.ndarray,
-        shares: dict[Shape, float],
+        cls, points: np.ndarray, targets: np.ndarray, doubts: np.ndarray, shares: dict[Shape, float]
     ) -> Self:
         """`doubts` add to each row's noise. Of very many rows, only the first become centers."""
         centers = points[:_MOST_CENTERS]
         mean = np.average(targets, axis=0, weights=1 / (doubts + 1e-3))
-        rates = sorted({shape.rate for shape in shares})
-        coefficients = np.zeros((len(rates), len(centers), targets.shape[1]))
-        solve = _solve_exactly if len(centers) == len(points) else _solve_on_centers
-        for shape, share in shares.items():
-            solved = solve(points, targets - mean, shape.rate, shape.noise + doubts)
-            coefficients[rates.index(shape.rate)] += share * solved
+        squarings = tuple(sorted({shape.squarings for shape in shares}))
+        coefficients = np.zeros((len(squarings), len(centers), targets.shape[1]))
+        for shape, kernel in _kernels(_left(centers) @ _right(centers), list(shares)):
+            if len(centers) == len(points):
+                system, sides = _cholesky(kernel + _INTERCEPT, shape.noise + doubts), targets - mean
+            else:
+                system, sides = _nystrom(points, targets - mean, doubts, shape, kernel)
+            solved = lapack.dpotrs(system, sides, lower=True)[0]
+            coefficients[squarings.index(shape.squarings)] += shares[shape] * solved
         intercept = mean + _INTERCEPT * coefficients.sum(axis=(0, 1))
-        return cls(centers, np.array(rates), coefficients, intercept)
+        return cls(centers, squarings, coefficients, intercept)
 
     def predict(self, points: np.ndarray) -> np.ndarray:
-        # With two more columns on each side, one matrix product gives the squared distances.
-        left = np.column_stack([points, _squares(points), np.ones(len(points))])
-        right = np.vstack([-2 * self.centers.T, np.ones(len(self.centers)), _squares(self.centers)])
-        answers = np.tile(self.intercept, (len(points), 1))
+        left, right = _left(points), _right(self.centers)
+        shapes = [Shape(count, 0) for count in self.squarings]
+        answers = np.zeros((len(points), len(self.intercept))) + self.intercept
         step = max(32, _CELLS_AT_ONCE // len(self.centers))
         for start in range(0, len(points), step):
-            squared = left[start : start + step] @ right
-            for rate, coefficients in zip(self.rates, self.coefficients, strict=True):
-                kernel = squared * -rate
-                answers[start : start + step] += np.exp(kernel, out=kernel) @ coefficients
+            kernels = _kernels(left[start : start + step] @ right, shapes)
+            for (_, kernel), coefficients in zip(kernels, self.coefficients, strict=True):
+                answers[start : start + step] += kernel @ coefficients
         return answers
 
-
-def _solve_exactly(
-    points: np.ndarray, targets: np.ndarray, rate: float, noise: np.ndarray
-) -> np.ndarray:
-    return lapack.dpotrs(_cholesky(_kernel(points, points, rate), noise), targets, lower=True)[0]
+    def check(self) -> None:
+        if not all(0 < count < 10 for count in self.squarings):
+            raise ValueError("a kernel's width is out of range")
 
 
-def _solve_on_centers(
-    points: np.ndarray, targets: np.ndarray, rate: float, noise: np.ndarray
-) -> np.ndarray:
-    """Nyström's method: every row counts in the loss, in time that grows linearly."""
-    centers = points[:_MOST_CENTERS]
-    normal = _kernel(centers, centers, rate)
-    moments = np.zeros((len(centers), targets.shape[1]))
-    for start in range(0, len(points), _MOST_CENTERS):
-        part = slice(start, start + _MOST_CENTERS)
-        scale = noise[part, None] ** -0.5
-        block = _kernel(points[part], centers, rate) * scale
+def _nystrom(
+    points: np.ndarray, targets: np.ndarray, doubts: np.ndarray, shape: Shape, kernel: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The factored normal equations of a fit to every row with only the first ones as centers."""
+    right, normal = _right(points[: len(kernel)]), kernel + _INTERCEPT
+    sides = np.zeros((len(kernel), targets.shape[1]))
+    for start in range(0, len(points), len(kernel)):
+        part = slice(start, start + len(kernel))
+        scale = (shape.noise + doubts[part, None]) ** -0.5
+        block = (next(_kernels(_left(points[part]) @ right, [shape]))[1] + _INTERCEPT) * scale
         normal += block.T @ block
-        moments += block.T @ (targets[part] * scale)
-    return lapack.dpotrs(_cholesky(normal, 1e-13 * normal.trace()), moments, lower=True)[0]
+        sides += block.T @ (targets[part] * scale)
+    return _cholesky(normal, 1e-13 * normal.trace()), sides
 
 
-def _kernel(points: np.ndarray, centers: np.ndarray, rate: float) -> np.ndarray:
-    return np.exp(-rate * squared_distances(points, centers)) + _INTERCEPT
+def _left(points: np.ndarray) -> np.ndarray:
+    """`_left(a) @ _right(b)` holds 1 + d² / 10 for every pair."""
+    return np.column_stack([points, np.einsum("ij,ij->i", points, points), np.ones(len(points))])
+
+
+def _right(points: np.ndarray) -> np.ndarray:
+    squares = np.einsum("ij,ij->i", points, points)
+    return np.vstack([-2 * points.T, np.ones(len(points)), squares + _REACH]) / _REACH
+
+
+def _kernels(spans: np.ndarray, shapes: Sequence[Shape]) -> Iterator[tuple[Shape, np.ndarray]]:
+    """Turn `spans` into each shape's kernel, in place and widest first."""
+    kernel, done = np.divide(1, spans, out=spans), 0
+    for shape in sorted(shapes):
+        for _ in range(done, shape.squarings):
+            np.square(kernel, out=kernel)
+        done = shape.squarings
+        yield shape, kernel
 
 
 def _cholesky(symmetric: np.ndarray, ridge: float | np.ndarray) -> np.ndarray:
-    ridged = symmetric.copy()
-    ridged.flat[:: len(ridged) + 1] += ridge
-    return lapack.dpotrf(ridged.T, lower=True, overwrite_a=True)[0]
-
-
-def _squares(points: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,ij->i", points, points)
+    """The lower factor, once `ridge` is added to the diagonal. Overwrites the matrix."""
+    symmetric.flat[:: len(symmetric) + 1] += ridge
+    return lapack.dpotrf(symmetric.T, lower=True, overwrite_a=True)[0]

@@ -15,8 +15,9 @@ from tritrain.methods.trio_geometry import Geometry
 from tritrain.methods.trio_members import Blend
 from tritrain.methods.trio_rules import TrioRules
 
-_MOST_UNLABELED = 1500
-_ROWS_AT_ONCE = 2048
+_MOST_UNLABELED = 1000
+_RARE_FAVOR = 0.3
+_ROWS_AT_ONCE = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +26,15 @@ class Committee:
 
     blend: Blend
     slope: float
+    bias: np.ndarray
 
     def probabilities(self, rows: Rows) -> np.ndarray:
         # Fresh blocks, so that their coordinates stay in the cache and are then let go.
         starts = range(0, max(len(rows), 1), _ROWS_AT_ONCE)
         parts = (rows.take(slice(start, start + _ROWS_AT_ONCE)) for start in starts)
-        return np.concatenate([softmax(self.slope * self.blend.probabilities(p)) for p in parts])
+        return np.concatenate(
+            [softmax(self.slope * self.blend.probabilities(p) + self.bias) for p in parts]
+        )
 
 
 class TrioClassifier(SemiSupervisedClassifier):
@@ -85,7 +89,12 @@ class TrioClassifier(SemiSupervisedClassifier):
         course = run_rounds(task, students, rules, self.max_iter)
         blend = Blend(tuple(s.member for s in course.students), tuple(weights.tolist()))
         slope = audition.slope(np.tensordot(weights, [m.held_out for m in members], 1))
-        return Result(Committee(blend, slope), course.n_iter, course.termination, course.history)
+        bias = -_RARE_FAVOR * np.log(
+            np.bincount(task.labeled.labels, minlength=task.n_classes).clip(1)
+        )
+        return Result(
+            Committee(blend, slope, bias), course.n_iter, course.termination, course.history
+        )
 
 
 def _bounded(task: Task) -> Task:

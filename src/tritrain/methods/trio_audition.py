@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from tritrain.learners.axes import principal_axes
-from tritrain.learners.forest import column_use, grow_forest
+from tritrain.learners.forest import grow_forest
 from tritrain.learners.kernel_ridge import Shape, leave_one_out
 from tritrain.learners.ranks import rank_columns
 from tritrain.learners.softmax import softmax
 from tritrain.learners.trees import Trees
 from tritrain.methods.task import Learner, Member, Task
-from tritrain.methods.trio_geometry import MOST_AXES, Geometry, Projection
+from tritrain.methods.trio_geometry import Geometry
 from tritrain.methods.trio_members import (
     Blend,
     BlendLearner,
@@ -24,14 +22,15 @@ from tritrain.methods.trio_members import (
     View,
     as_probabilities,
 )
+from tritrain.methods.trio_views import separating_view, split_view
 
 _MOST_TESTED = 500
 _FOLDS = 8
-_SLOPES = np.geomspace(1.5, 13, 6)
+_SLOPES = np.geomspace(1.5, 20, 7)
 _USUAL_SLOPE = 4
 
 # Each number beside a choice is its head start, as a logarithm of weight.
-_SHAPES = {Shape(0.25, 0.03): 0.7, Shape(0.25, 0.3): -0.3, Shape(1, 0.3): -0.5, Shape(3, 0.03): 0.5}
+_SHAPES = {Shape(1, 0.02): 0.7, Shape(1, 0.2): -0.3, Shape(3, 0.25): -0.5, Shape(5, 0.03): 0.5}
 _VIEWS = {"principal": 0.0, "whitened": 1.0, "diffused": 0.8, "split": -1.0, "separating": -0.2}
 _FORESTS = {(48, False): 0.0, (24, True): -0.7}
 _SHRINKAGES = {0.5: 0.0, 0.05: -0.5}
@@ -126,7 +125,14 @@ class Audition:
     def _kernels(self, forest: Trees) -> Candidate:
         """Every shape of kernel is tried in every view."""
         task, geometry = self.task, self.geometry
-        views = [self._view(name, forest) for name in _VIEWS]
+        every = {
+            "principal": View(geometry, "principal"),
+            "whitened": View(geometry, "whitened"),
+            "diffused": View(geometry, "diffused"),
+            "split": split_view(task, geometry, forest),
+            "separating": separating_view(task, geometry),
+        }
+        views = [every[name] for name in _VIEWS]
         targets = np.eye(task.n_classes)[self.tested.labels]
         points = [view.points(task.rows, self.tested.index) for view in views]
         held_out = np.array([leave_one_out(each, targets, list(_SHAPES)) for each in points])
@@ -145,33 +151,6 @@ class Audition:
             answers = as_probabilities(np.tensordot(shares, held_out[i], 1))
             candidates.append(Candidate(learner, member, answers))
         return _blended(candidates, totals[best] / totals[best].sum())
-
-    def _view(self, name: Any, forest: Trees) -> View:
-        task, geometry = self.task, self.geometry
-        if name not in ("split", "separating"):
-            return View(geometry, name)
-        evened = geometry.place(task.rows, "evened")
-        if name == "split":
-            sources = geometry.sources
-            owners = np.concatenate(
-                [np.arange(task.rows.matrix.shape[1]), sources[geometry.indicators]]
-            )
-            use = np.bincount(owners, column_use(forest)[: len(owners)])
-            use = use[sources] / np.sqrt(np.bincount(sources)[sources])
-            scales, power = use / (use.mean() + 1e-9) + 0.05, 0
-        else:
-            points = evened[task.labeled.index]
-            points = points - points.mean(axis=0)
-            targets = np.eye(task.n_classes)[task.labeled.labels]
-            between = ((points.T @ targets) ** 2 / np.maximum(targets.sum(axis=0), 1)).sum(axis=1)
-            share = between / ((points**2).sum(axis=0) + 1e-9)
-            scales, power = np.sqrt(share + 0.5 * (task.n_classes - 1) / len(points)), 0.3
-        kept = np.argsort(-scales.round(9), kind="stable")[: 2 * MOST_AXES]
-        scaled = evened[:2000, kept] * scales[kept]
-        variances, axes = principal_axes(scaled - scaled.mean(axis=0), MOST_AXES)
-        matrix = np.zeros((len(scales), len(variances)))
-        matrix[kept] = scales[kept, None] * axes * variances**power
-        return View(geometry, "evened", Projection.fit(evened[:2000], matrix))
 
 
 def _without_negligible(weights: np.ndarray) -> np.ndarray:

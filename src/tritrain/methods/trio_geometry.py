@@ -11,9 +11,9 @@ from tritrain.learners.axes import principal_axes
 from tritrain.learners.diffusion import DiffusionMap
 from tritrain.learners.warp import RankWarp
 
-MOST_AXES = 64
+MOST_AXES = 40
 
-_MOST_ROWS = 4000
+_MOST_ROWS = 3000
 _MOST_ROWS_IF_WIDE = 1000
 _FARTHEST = 4.0  # In deviations.
 _RANK_SCALE = 12**0.5  # Gives ranks without ties a deviation of 1.

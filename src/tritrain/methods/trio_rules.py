@@ -2,16 +2,18 @@
 
 import numpy as np
 
+from tritrain.learners.class_shares import estimate_shares, with_shares
 from tritrain.learners.softmax import softmax
 from tritrain.methods.rounds import Decision, Student, Teachers
 from tritrain.methods.task import Sample, Task
 from tritrain.methods.trio_audition import Candidate
 
 _ENOUGH_LABELS = 400
-_SHARPNESS = 8
-_PULL = 0.5
+_SHARPNESS = 12
+_PULL = 0.7
 _SUREST = 0.7
-_LESSONS = ((300, 30), (150, 30), (1000, 100))  # Per member: the most rows, and their total weight.
+_FULL_SAMPLE = 250  # A lesson tops a member's rows up to this many.
+_LESSONS = ((50, 30), (50, 50), (1000, 200))  # Per member: the fewest rows, and their total weight.
 
 
 class TrioRules:
@@ -21,41 +23,45 @@ class TrioRules:
         self, task: Task, members: list[Candidate], weights: np.ndarray, tested: Sample
     ) -> None:
         self.task, self.weights, self.tested = task, weights, tested
-        self.held_out = [member.held_out for member in members]
+        self.held_out = np.array([member.held_out for member in members])
         self.seats = {id(member.learner): seat for seat, member in enumerate(members)}
+        self.shares: np.ndarray | None = None
 
     def pair_error(self, teachers: Teachers) -> float | None:
         """The error of the pair's held-out answers, as they were before any lesson."""
-        seats = [self.seats[id(teacher.learner)] for teacher in teachers]
-        answers = sum(self.weights[seat] * self.held_out[seat] for seat in seats)
-        return float(np.mean(np.argmax(answers, axis=1) != self.tested.labels))
+        seats = [self._seat(teacher) for teacher in teachers]
+        answers = np.tensordot(self.weights[seats], self.held_out[seats], 1)
+        return float(np.mean(answers.argmax(axis=1) != self.tested.labels))
 
     def decide(self, student: Student, teachers: Teachers, error: float) -> Decision:
-        if len(self.task.labeled) > _ENOUGH_LABELS:
+        n_labels = len(self.task.labeled)
+        if n_labels > _ENOUGH_LABELS:
             return Decision(outcome="there are so many labels that pseudo-labels would add nothing")
-        opinion = sum(
-            self.weights[self.seats[id(each.learner)]] * each.on_probe
-            for each in (student, *teachers)
-        )
-        offer = self._offer(self._balanced(softmax(_SHARPNESS * opinion)))
-        most, worth = _LESSONS[self.seats[id(student.learner)]]
-        lesson = offer.draw(most, self.task.rng)
+        trio = sorted([student, *teachers], key=self._seat)
+        offer = self._offer(np.tensordot(self.weights, [each.on_probe for each in trio], 1))
+        fewest, worth = _LESSONS[self._seat(student)]
+        lesson = offer.draw(max(fewest, _FULL_SAMPLE - n_labels), self.task.rng)
         weights = np.full(len(lesson), min(worth / len(lesson), 0.99))
         return Decision(Sample(lesson.index, lesson.labels, weights), offered=len(offer))
 
-    def _balanced(self, beliefs: np.ndarray) -> np.ndarray:
-        """Pull the classes' shares toward those of the labels, or a rare class would fade away."""
-        counts = np.bincount(self.task.labeled.labels, minlength=self.task.n_classes) + 1
-        goal = _PULL * counts / counts.sum() + (1 - _PULL) * beliefs.mean(axis=0)
-        odds = np.ones(len(goal))
-        for _ in range(10):
-            odds = goal / (1 / (beliefs @ odds) @ beliefs)
-        return beliefs * odds / (beliefs @ odds)[:, None]
+    def _seat(self, student: Student) -> int:
+        return self.seats[id(student.learner)]
 
-    def _offer(self, beliefs: np.ndarray) -> Sample:
+    def _offer(self, opinion: np.ndarray) -> Sample:
+        if self.shares is None:  # Only the first opinion is like the held-out answers.
+            held_out = np.tensordot(self.weights, self.held_out, 1)
+            self.shares = estimate_shares(held_out, self.tested.labels, opinion)
+        beliefs = softmax(_SHARPNESS * opinion)
+        # Left to themselves, pseudo-labels favor common classes until a rare one fades away.
+        beliefs = with_shares(beliefs, _PULL * self.shares + (1 - _PULL) * beliefs.mean(axis=0))
         labels = beliefs.argmax(axis=1)
-        order = np.lexsort((-beliefs.max(axis=1).round(9), labels))
-        counts = np.bincount(labels)
-        place = np.arange(len(order)) - np.repeat(counts.cumsum() - counts, counts)
-        surest = np.sort(order[place < _SUREST * np.repeat(counts, counts)])
+        surest = surest_of_each_class(labels, beliefs.max(axis=1), _SUREST)
         return Sample(self.task.unlabeled[surest], labels[surest])
+
+
+def surest_of_each_class(labels: np.ndarray, confidence: np.ndarray, share: float) -> np.ndarray:
+    """The places of that share of each class's rows, rounded up."""
+    order = np.lexsort((-confidence.round(9), labels))
+    counts = np.bincount(labels)
+    place_in_class = np.arange(len(order)) - np.repeat(counts.cumsum() - counts, counts)
+    return np.sort(order[place_in_class < share * np.repeat(counts, counts)])
