@@ -83,6 +83,7 @@ def counterpart(method: str, n_columns: int, seed: int) -> tuple[Any, dict[str, 
     from sklearn.ensemble import BaggingClassifier, RandomForestClassifier
     from sklearn.naive_bayes import GaussianNB
     from sklearn.neighbors import KNeighborsClassifier
+    from sklearn.semi_supervised import LabelPropagation
     from sklearn.tree import DecisionTreeClassifier
     from sslearn import wrapper
 
@@ -102,6 +103,9 @@ def counterpart(method: str, n_columns: int, seed: int) -> tuple[Any, dict[str, 
         "rasco": wrapper.Rasco(tree, **seeded),
         "rel-rasco": wrapper.RelRasco(tree, **seeded),
         "setred": wrapper.Setred(tree, **seeded),
+        # sslearn has neither of these two, so scikit-learn stands in.
+        "decorate": BaggingClassifier(tree, n_estimators=15, **seeded),
+        "propagation": LabelPropagation(kernel="knn"),
     }
     halves = np.array_split(np.random.default_rng(seed).permutation(n_columns), 2)
     return estimators[method], {"features": halves} if method == "co-training" else {}
@@ -109,6 +113,8 @@ def counterpart(method: str, n_columns: int, seed: int) -> tuple[Any, dict[str, 
 
 def _fit(method: str, X: Any, y: Any, X_test: Any, seed: int, limit: float) -> tuple[Any, ...]:
     estimator, options = counterpart(method, X.shape[1], seed)
+    if method == "decorate":  # Bagging takes labeled rows only.
+        X, y = X[y >= 0], y[y >= 0]
     start = time.process_time()
     try:
         signal.setitimer(signal.ITIMER_PROF, limit)  # Ends the process, even inside compiled code.

@@ -14,10 +14,11 @@ from numba.core import event
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile on first use. No `fastmath` (NaN means missing) and no threads of Numba's own."""
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "forceinline": True}
     try:
-        return numba.njit(function, nogil=True, cache=True, error_model="numpy")
+        return numba.njit(function, cache=True, **options)
     except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
-        return numba.njit(function, nogil=True, error_model="numpy")
+        return numba.njit(function, **options)
 
 
 def read_only(matrix: np.ndarray) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Grows one decision tree on ranked columns, by exact or by random Gini splits."""
 
+from typing import Any
+
 import numpy as np
 
 from tritrain.learners.compiled import kernel
@@ -38,12 +40,9 @@ def grow(
     random = np.empty(1, np.uint64)
     random[0] = seed
     totals, left = np.empty(n_classes), np.empty(n_classes)
-    keys, item_keys, item_labels = (
-        np.empty(n, np.int32),
-        np.empty(n, np.int32),
-        np.empty(n, np.int32),
-    )
-    item_weights, bins = np.empty(n), np.empty(2 * n + 64)
+    keys, bins = np.empty(n, np.int32), np.empty(2 * n + 64)
+    item_keys, item_labels = np.empty(n + 1, np.int32), np.empty(n + 1, np.int32)
+    item_weights = np.empty(n + 1)
     packed, spare, buckets = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(2049, np.int64)
     # Columns that are constant in a node move to the front, and its subtree skips them.
     columns = np.empty(n_columns, np.int32)
@@ -109,9 +108,9 @@ def grow(
 
             score, below, above, goes_right = _best_cut(
                 item_keys[:n_items], item_labels[:n_items], item_weights[:n_items],
-                has_missing, totals, left, min_leaf_weight,
+                has_missing, totals, left, min_leaf_weight, best_score,
             )  # fmt: skip
-            if score > best_score * (1 + 1e-12):
+            if score > best_score:
                 best_score, best_column, best_missing_right = score, column, goes_right
                 if above > high:  # The blanks on one side, every value on the other.
                     best_cut, best_threshold = n_values[column] - 1, np.inf
@@ -182,7 +181,7 @@ def _class_totals(labels: np.ndarray, weights: np.ndarray, totals: np.ndarray) -
 @kernel
 def _gather(
     ranks: np.ndarray, missing: int, rows: np.ndarray, keys: np.ndarray
-) -> tuple[int, int, bool]:
+) -> tuple[Any, Any, bool]:
     """Copy the rows' ranks to `keys` and return their range. Blanks get the key just above it."""
     low, high = np.int32(missing), np.int32(0)
     for i in range(len(rows)):
@@ -226,18 +225,24 @@ def _count(
     item_weights: np.ndarray,
 ) -> int:
     """Merge the rows that share a key and a class into one item each, in the order of keys."""
-    for i in range(span * n_classes):
+    n_bins = span * n_classes
+    # Rows in a run often share a bin, and each sum would wait for the last: take turns on copies.
+    lanes = 4 if 16 * n_bins < len(labels) else 1
+    for i in range(n_bins * lanes):
         bins[i] = 0.0
     for i in range(len(labels)):
-        bins[np.uint64((keys[i] - low) * n_classes + labels[i])] += weights[i]
+        lane_start = (i & (lanes - 1)) * n_bins
+        bins[np.uint64(lane_start + (keys[i] - low) * n_classes + labels[i])] += weights[i]
+    for lane in range(1, lanes):
+        for i in range(n_bins):
+            bins[i] += bins[lane * n_bins + i]
     n_items = 0
     for key in range(span):
         for label in range(n_classes):
             weight = bins[np.uint64(key * n_classes + label)]
-            if weight > 0:
-                item_keys[n_items], item_labels[n_items] = low + key, label
-                item_weights[n_items] = weight
-                n_items += 1
+            at = np.uint64(n_items)  # Always written, and kept if not empty: no branch.
+            item_keys[at], item_labels[at], item_weights[at] = low + key, label, weight
+            n_items += weight > 0
     return n_items
 
 
@@ -292,14 +297,15 @@ def _best_cut(
     totals: np.ndarray,
     left: np.ndarray,
     min_leaf_weight: float,
+    best: float,
 ) -> tuple[float, int, int, bool]:
     """Scan sorted items for the lowest Gini impurity: the highest sum of weight² / side's weight.
 
-    Returns that score, the keys on either side of the cut, and whether blanks go right. Blanks
+    Returns that score if it beats `best`, the keys on either side of the cut, and whether blanks go right. Blanks
     sort last; a second scan starts with them on the left. Unseen blanks join the heavier side.
     """
     size = len(keys)
-    best, below, above, missing_right = 0.0, 0, 0, True
+    below, above, missing_right = 0, 0, True
     for scan in range(1 + has_missing):
         n_missing = 0
         while scan == 1 and keys[size - 1 - n_missing] == keys[size - 1]:

@@ -6,9 +6,9 @@ from tritrain.learners.neighbors import nearest, squared_distances
 from tritrain.learners.propagation import neighborhood_width, propagate, similarities, transitions
 from tritrain.methods.task import Sample, Task
 
-_MAX_COMPLETE_GRAPH = 256
+_MAX_COMPLETE_GRAPH = 100
 _MAX_SCORED_ROWS = 200
-_NEIGHBORS = 15
+_NEIGHBORS = 10
 _NEIGHBORS_FOR_WIDTH = 3
 
 
