@@ -53,7 +53,7 @@ class Folds:
     ) -> Self:
         labeled = np.flatnonzero(codes != UNLABELED)
         units = independent_units(rows.matrix[labeled], None if groups is None else groups[labeled])
-        # Many folds keep few labels in training. With many labels they would only cost time.
+        # With few labels, hiding even a fifth would weaken the model. With many, time matters more.
         wanted = 10 if len(labeled) <= 100 else 5 if len(labeled) <= 2_000 else 3
         n_folds = min(wanted, units.max() + 1)
         fold = assign_folds(codes[labeled], n_folds, rng, units)
@@ -100,9 +100,9 @@ class CrossValidation:
             model = self.estimator.learn(self.rows, codes, self.n_classes).model
             return predict_rows(model, self.rows.take(asked))
 
-        return self._run(predict)
+        return self._run(predict, folds.probe, folds.probe_fold)
 
-    def labeled_only(self, encode: Callable[[Table], Rows]) -> HeldOut:
+    def labeled_only(self, encode: Callable[[Table], Rows]) -> np.ndarray:
         """Each fit, the encoding of its columns included, sees its training rows and no others."""
         folds, table = self.folds, self.rows.original
 
@@ -111,15 +111,20 @@ class CrossValidation:
             model = self.estimator.learn(rows, folds.labels[training], self.n_classes).model
             return predict_rows(model, Rows.encode(take_rows(table, asked), rows.encoder))
 
-        return self._run(predict)
+        return self._run(predict, folds.probe[:0], folds.probe_fold[:0]).labeled
 
-    def _run(self, predict: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> HeldOut:
+    def _run(
+        self,
+        predict: Callable[[np.ndarray, np.ndarray], np.ndarray],
+        probe_rows: np.ndarray,
+        probe_fold: np.ndarray,
+    ) -> HeldOut:
         folds = self.folds
         labeled = np.empty((len(folds.labeled), self.n_classes))
-        probe = np.empty((len(folds.probe), self.n_classes))
+        probe = np.empty((len(probe_rows), self.n_classes))
         for fold in range(len(folds)):
-            hidden, probed = folds.fold == fold, folds.probe_fold == fold
-            asked = np.concatenate([folds.labeled[hidden], folds.probe[probed]])
+            hidden, probed = folds.fold == fold, probe_fold == fold
+            asked = np.concatenate([folds.labeled[hidden], probe_rows[probed]])
             seen = np.unique(folds.labels[~hidden])
             if len(seen) > 1:
                 answers = predict(~hidden, asked)

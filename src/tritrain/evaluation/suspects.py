@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_LEAST_ODDS = 5.0
+_LEAST_ODDS = 5.0  # Of the likeliest class against the given one.
 _FEWEST_IN_CLASS = 4
 
 

@@ -1,30 +1,34 @@
-"""Fit a method, and find out how far its labels can be trusted."""
+"""Fit a method, and find out how far its labels can be trusted. `docs/trust.md` explains how."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
 
+from tritrain.errors import InputError
+from tritrain.evaluation import notes
 from tritrain.evaluation.calibration import Calibration
 from tritrain.evaluation.estimate import (
     Accuracy,
     ClassScore,
     CoveragePoint,
+    Evidence,
     confusion_counts,
-    coverage_curve,
-    estimate_accuracy,
     score_classes,
 )
 from tritrain.evaluation.folds import CrossValidation, Folds, predict_rows
+from tritrain.evaluation.shift import Sampling, detect_sampling
 from tritrain.evaluation.suspects import Suspect, find_suspects
-from tritrain.evaluation.verdict import Verdict, judge
+from tritrain.evaluation.verdict import Answers, Verdict, judge
 from tritrain.features.encoders import Table, take_rows
 from tritrain.features.labels import UNLABELED
 from tritrain.features.rows import Rows
 from tritrain.methods.base import SemiSupervisedClassifier
+
+_CORRECTABLE = ("random", "per class", "selected")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +39,7 @@ class Assessment:
     rows: Rows  # Every row of the frame, encoded for `estimator.model_`.
     calibration: Calibration
     probabilities: np.ndarray  # Calibrated, for every row of the frame.
+    sampling: Sampling | None  # How the labeled rows relate to the others. None if too few.
     accuracy: Accuracy | None  # If None, a note says why.
     per_class: tuple[ClassScore, ...]
     confusion: np.ndarray  # Held-out counts: given class by predicted class.
@@ -42,6 +47,25 @@ class Assessment:
     verdict: Verdict
     suspects: tuple[Suspect, ...]
     notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class _Fit:
+    """An estimator fitted with or without the unlabeled rows, and its held-out answers."""
+
+    estimator: SemiSupervisedClassifier
+    calibration: Calibration
+    held_out: np.ndarray  # Calibrated.
+
+    @classmethod
+    def calibrated(
+        cls, estimator: SemiSupervisedClassifier, held_out: np.ndarray, folds: Folds
+    ) -> Self:
+        calibration = Calibration.fit(held_out, folds.labels)
+        return cls(estimator, calibration, calibration.apply(held_out))
+
+    def predict(self, rows: Rows) -> np.ndarray:
+        return self.calibration.apply(predict_rows(self.estimator.model_, rows))
 
 
 def fit_and_assess(
@@ -56,16 +80,24 @@ def fit_and_assess(
     fall_back: bool = False,
     progress: Callable[[int, int], None] | None = None,
 ) -> Assessment:
-    """Fit a copy of `estimator`, and cross-validate it with and without the unlabeled rows."""
+    """Fit a copy of `estimator`, and cross-validate it with and without the unlabeled rows.
+
+    `codes` count from 0, with -1 for an unlabeled row, and every one of `classes` has a row. Rows
+    with the same value in `groups` share a fold. With `fall_back`, the fit without the unlabeled
+    rows is delivered if they hurt. `progress` is told the fits done and their total.
+    """
     estimator = clone(estimator).set_params(unlabeled=UNLABELED)
+    if estimator.random_state is None:
+        estimator.random_state = seed
 
     def encode(table: Table) -> Rows:
         return Rows.fit(table, estimator.categorical_features, kinds)
 
-    rows = encode(frame)
+    rows, is_unlabeled = encode(frame), codes == UNLABELED
     folds = Folds.draw(rows, codes, groups, np.random.default_rng(seed))
-    unlabeled = codes == UNLABELED
-    done, total = count(1), 1 + len(folds) * (2 if unlabeled.any() else 1)
+    shortage = notes.too_few_labels(folds, len(classes))
+    compares = is_unlabeled.any() and not shortage
+    done, total = count(1), (len(folds) + 1) * (2 if compares else 1)
 
     def on_fit() -> None:
         if progress is not None:
@@ -74,26 +106,60 @@ def fit_and_assess(
     estimator.fit(rows, codes)
     on_fit()
     validation = CrossValidation(estimator, rows, folds, len(classes), on_fit)
-    held_out, verdict, notes = validation.with_unlabeled(), Verdict(), []
-    if unlabeled.any():
-        without = validation.labeled_only(encode)
-        verdict = judge(held_out.labeled, without.labeled, folds.labels)
-        if fall_back and verdict.word == "hurt":
-            estimator.fit(encode(take_rows(rows.original, folds.labeled)), folds.labels)
-            rows, held_out = Rows.encode(rows.original, estimator.encoder_), without
-            notes.append("The unlabeled rows made the answers worse, so they were left out.")
-    calibration = Calibration.fit(held_out.labeled, folds.labels)
-    probabilities = calibration.apply(predict_rows(estimator.model_, rows))
-    confidence = probabilities[unlabeled if unlabeled.any() else slice(None)].max(axis=1)
-    confusion = confusion_counts(folds.labels, held_out.labeled)
-    accuracy = None
-    if folds.units.max() + 1 < 15:
-        notes.append("There are too few labels to estimate accuracy.")
+    held_out = validation.with_unlabeled()
+    fit = _Fit.calibrated(estimator, held_out.labeled, folds)
+    probabilities = fit.predict(rows)
+    sampling = None if shortage else detect_sampling(rows, folds, held_out)
+    said = [shortage if sampling is None else notes.SAMPLING.get(sampling)]
+
+    verdict = Verdict()
+    if compares and sampling in _CORRECTABLE:
+        try:
+            supervised, verdict = _compare(validation, encode, fit, probabilities[folds.probe])
+        except InputError:  # Such as a column of text whose few labeled rows share no word.
+            said.append(notes.NO_COMPARISON)
+    if fall_back and verdict.word == "hurt":
+        fit, rows = supervised, Rows.encode(rows.original, supervised.estimator.encoder_)
+        probabilities = fit.predict(rows)
+        said.append(notes.FELL_BACK)
     else:
-        accuracy = estimate_accuracy(float(confidence.mean()), folds.units.max() + 1)
+        said.append(notes.no_pseudo_labels(estimator) if is_unlabeled.any() else notes.ALL_LABELED)
+    unlabeled = probabilities[is_unlabeled]
+    said.append(
+        notes.vanished_classes(unlabeled, folds.labels, list(classes), sampling == "random")
+    )
+    if progress is not None:
+        progress(total, total)
+
+    evidence = None
+    if sampling is not None and sampling in _CORRECTABLE:
+        right = fit.held_out.argmax(axis=1) == folds.labels
+        confidences = unlabeled.max(axis=1), fit.held_out.max(axis=1)
+        evidence = Evidence(*confidences, right, folds.units, sampling)
+    confusion = confusion_counts(folds.labels, fit.held_out)
     return Assessment(
-        estimator, rows, calibration, probabilities, accuracy, score_classes(confusion), confusion,
-        coverage_curve(confidence) if accuracy else (), verdict,
-        find_suspects(folds.labeled, folds.labels, calibration.apply(held_out.labeled)),
-        tuple(notes),
-    )  # fmt: skip
+        estimator=fit.estimator,
+        rows=rows,
+        calibration=fit.calibration,
+        probabilities=probabilities,
+        sampling=sampling,
+        accuracy=evidence.accuracy() if evidence else None,
+        per_class=score_classes(confusion, sampling),
+        confusion=confusion,
+        coverage=evidence.coverage() if evidence else (),
+        verdict=verdict,
+        suspects=() if shortage else find_suspects(folds.labeled, folds.labels, fit.held_out),
+        notes=tuple(note for note in said if note),
+    )
+
+
+def _compare(
+    validation: CrossValidation, encode: Callable[[Table], Rows], fit: _Fit, on_probe: np.ndarray
+) -> tuple[_Fit, Verdict]:
+    """Fit the same method on the labeled rows alone, and judge `fit` against it."""
+    folds, table = validation.folds, validation.rows.original
+    estimator = clone(fit.estimator).fit(encode(take_rows(table, folds.labeled)), folds.labels)
+    supervised = _Fit.calibrated(estimator, validation.labeled_only(encode), folds)
+    probe = Rows.encode(take_rows(table, folds.probe), estimator.encoder_)
+    without = Answers(supervised.held_out, supervised.predict(probe))
+    return supervised, judge(Answers(fit.held_out, on_probe), without, folds.labels, folds.units)
