@@ -31,6 +31,7 @@ SEEDS = {
         "39, State-gov, 7.5, <=50K\n50, Private, ?, >50K\n38, Private, 1, <=50K\n",
         'AAT   0.49  0.29   cp\n  ACE  0.07  0.40   im \n"A B"  0.5  ""  cp\n',
         "x\tlabel\tlabel_predicted\tlabel_confidence\r'=A1\ta\ta\t\r''-b\t\tb\t0.5\r",
+        'ham\t"So, what\nspam\t"Win" 5\nham\t"ok"\nspam\n',
         'a|a||label\n1|"Big" Joe|5" pipe|x\n\n2| "q" |z|y\n',
     ],
     "arff": [

@@ -91,6 +91,17 @@ def test_the_first_accent_may_come_late(read, encoding):
     assert read(text.encode(encoding), target="label").cells["text"].iloc[-1] == last
 
 
+@pytest.mark.parametrize("shift", range(4))
+def test_a_sample_that_ends_inside_a_character_is_still_utf8(read, shift):
+    cell = "x" * shift + "中😀é" * 1_000
+    assert read(f"text,label\n{cell},a\n", target="label").cells["text"][0] == cell
+
+
+def test_a_legacy_header_over_many_numbers(read):
+    text = "年龄,收入,城市,类别\n" + "0.844,6890,a,1\n" * 5_000
+    assert list(read(text.encode("gbk"), target="类别").cells) == ["年龄", "收入", "城市", "类别"]
+
+
 def test_row_numbers_are_a_spreadsheets(read):
     table = read('sep=,\nTitle\n\nx,label\n1,"a\nb"\n\n2,c\n', target="label")
     assert list(table.row_numbers) == [4, 6]
@@ -107,8 +118,9 @@ def test_one_column_of_sentences(read):
 
 
 def test_quotes_that_enclose_no_cell_are_text(read):
-    table = read('x\tlabel\n"Big" Joe\ta\n5" pipe\tb\n', target="label")
-    assert list(table.cells["x"]) == ['"Big" Joe', '5" pipe']
+    table = read('x\tlabel\n"Big" Joe\ta\n"So,\ta\n5" pipe\tb\n', target="label")
+    assert list(table.cells["x"]) == ['"Big" Joe', '"So,', '5" pipe']
+    assert list(table.row_numbers) == [2, 3, 4]
 
 
 def test_repeated_and_empty_names(read):

@@ -1,7 +1,6 @@
 """Write a file whole or not at all."""
 
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +11,7 @@ def whole_file(path: str | Path) -> Iterator[Path]:
     """Yield a temporary sibling of `path`, which takes that name only if the block succeeds."""
     final = Path(path)
     # The name is cut short so that the additions cannot push it past the file system's limit.
-    temporary = final.with_name(f".{final.name[:50]}.{secrets.token_hex(4)}.part")
+    temporary = final.with_name(f".{final.name[:50]}.{os.urandom(4).hex()}.part")
     temporary.touch(exist_ok=False)
     try:
         yield temporary

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 
 from tritrain.errors import InputError
@@ -54,7 +55,11 @@ def read_blocks(path: str | Path, options: ReadOptions = _DEFAULTS) -> Iterator[
         _check_is_file(path)
         if options.encoding is not None:
             _check_encoding(options.encoding)
-        format = options.input_format or _recognize(path, options)
+        format = options.input_format or _binary_format(path)
+        if format is None:
+            with open_lines(path, options.encoding) as lines:
+                format = "csv" if options.delimiter else _text_format(path, lines.sample(5_000))
+            options = replace(options, encoding=lines.encoding)  # guessing can take a whole pass
         if format not in _READERS:
             raise InputError(f"--input-format must be one of {', '.join(_READERS)}.")
         reader = import_module(f"tritrain.tables.readers.{_READERS[format]}")
@@ -90,20 +95,19 @@ def _check_encoding(name: str) -> None:
         raise InputError(f"--encoding {name} is unknown. Try utf-8, cp1252 or gbk.") from None
 
 
-def _recognize(path: Path, options: ReadOptions) -> str:
+def _binary_format(path: Path) -> str | None:
     """Content decides first, because files are often saved under the wrong suffix."""
     with path.open("rb") as file:
         start = file.read(8)
     for signature, format in _SIGNATURES.items():
         if start.startswith(signature):
             return format
-    if options.delimiter is not None:
-        return "csv"
-    if format_of(path) == "parquet" and not is_gzip(path):
-        return "parquet"
-    with open_lines(path, options.encoding) as lines:
-        sample = [line.strip() for line in lines.sample(5_000)]
-    content = [line for line in sample if line and line[0] not in "%#"][:50]
+    return "parquet" if format_of(path) == "parquet" and not is_gzip(path) else None
+
+
+def _text_format(path: Path, lines: list[str]) -> str:
+    filled = (line for line in map(str.strip, lines) if line and line[0] not in "%#")
+    content = list(islice(filled, 50))
     first = content[0] if content else ""
     suffix = plain_suffix(path)
     if re.match(r"(?i)@(relation|attribute)\s", first) or suffix == ".arff":

@@ -34,8 +34,15 @@ def read(path: Path, options: ReadOptions) -> Iterator[Table]:
             *lines.decisions(),
             *header.renamings(named),
         ]
-        for batch in blocks.batches(_objects(lines, json.JSONDecoder()), len(keys)):
-            columns = (_flat([row.get(key, pd.NA) for _, row in batch]) for key in keys)
+        absent = pd.NA
+        filled = ((lines.number, line) for line in lines if not line.isspace())
+        for batch in blocks.batches(filled, len(keys)):
+            # Every line has been checked, and one call for all of them is far faster.
+            try:
+                rows = json.loads("[" + ",".join(line for _, line in batch) + "]")
+                columns = [_flat([row.get(key, absent) for row in rows]) for key in keys]
+            except RecursionError:
+                raise InputError("Its values are nested too deeply.") from None
             numbers = np.array([number for number, _ in batch])
             yield Table(blocks.object_frame(named, columns), numbers, layout, {}, decisions)
 
@@ -44,8 +51,7 @@ def _keys(path: Path, options: ReadOptions) -> list[str]:
     """Go through the file once, because a key can first occur in its last line."""
     keys: dict[str, Any] = {}
     with open_lines(path, options.encoding) as lines:
-        checker = json.JSONDecoder(object_pairs_hook=_without_repeats)
-        for n_rows, (_, row) in enumerate(_objects(lines, checker), 1):
+        for n_rows, row in enumerate(_objects(lines), 1):
             keys.update(row)
             if len(keys) > 2 * len(row):
                 limits.EXPANDED_CELLS.check(n_rows * len(keys), "The table")
@@ -56,7 +62,8 @@ def _keys(path: Path, options: ReadOptions) -> list[str]:
     return list(keys)
 
 
-def _objects(lines: Lines, decoder: json.JSONDecoder) -> Iterator[tuple[int, dict[str, Any]]]:
+def _objects(lines: Lines) -> Iterator[dict[str, Any]]:
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_float=str)
     for line in lines:
         if line.isspace():
             continue
@@ -75,7 +82,7 @@ def _objects(lines: Lines, decoder: json.JSONDecoder) -> Iterator[tuple[int, dic
         if len(line) > limits.CELL_SIZE.most // 4:
             largest = max((len(str(value).encode()) for value in row.values()), default=0)
             limits.CELL_SIZE.check(largest, f"A value on line {lines.number}")
-        yield lines.number, row
+        yield row
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

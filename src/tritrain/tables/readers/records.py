@@ -10,6 +10,7 @@ from tritrain.tables.table import Dialect
 
 _INSIDE_QUOTES = r'(?:[^"]++|"")*+'
 _STAYS_OPEN = re.compile(_INSIDE_QUOTES + r"\Z")
+_UNQUOTED_TSV_CELL = re.compile(r"(?P<bare>[^\t\r\n]*)(?P<more>\t)?")
 _WORD = re.compile(r"[^ \t\r\n]+")
 
 
@@ -49,35 +50,36 @@ def _split_quoted(text: str, lines: Lines, pattern: re.Pattern[str], dialect: Di
     position = len(text) - len(text.lstrip(" \t")) if dialect.runs else 0
     while True:
         match = pattern.match(text, position)
-        if match and match["open"] is not None:
-            opened = lines.number
-            text = text[position:] + _until_closed(lines)
-            match = pattern.match(text)
-            if not match or match["quoted"] is None:
-                raise _unclosed(opened)
         assert match  # within one line, the bare form matches anything
-        quoted = match["quoted"]
-        cells.append(match["bare"] if quoted is None else quoted.replace('""', '"'))
+        if match["open"] is not None:
+            match = _finish_cell(text[position:], lines, pattern, dialect)
+        bare = match["bare"]
+        cells.append(match["quoted"].replace('""', '"') if bare is None else bare)
         if match["more"] is None:
             return cells
-        position = match.end()
+        text, position = match.string, match.end()
 
 
-def _until_closed(lines: Lines) -> str:
-    opened, size, parts = lines.number, 0, []
+def _finish_cell(
+    start: str, lines: Lines, pattern: re.Pattern[str], dialect: Dialect
+) -> re.Match[str]:
+    """Match a cell whose quote is still open at the end of its line."""
+    opened, size, taken = lines.number, 0, []
     for line in lines:
-        parts.append(line)
-        if not _STAYS_OPEN.match(line):
-            return "".join(parts)
+        taken.append(line)
         size += len(line)
-        limits.CELL_SIZE.check(
-            size, f"The quote that opens on line {opened} is unclosed, or its cell"
-        )
-    raise _unclosed(opened)
-
-
-def _unclosed(line: int) -> InputError:
-    return InputError(
-        f"The quote that opens on line {line} is not closed at the end of a cell. Close it, or "
+        if not _STAYS_OPEN.match(line) or size > limits.CELL_SIZE.most:
+            break
+    match = pattern.match(start + "".join(taken))
+    if match and match["quoted"] is not None and match["open"] is None:
+        return match
+    # Tab-separated text is often saved with no quoting at all, so there the quote is just text.
+    if dialect.delimiter == "\t" and (match := _UNQUOTED_TSV_CELL.match(start)):
+        lines.waiting.extendleft(reversed(taken))
+        lines.number = opened
+        return match
+    limits.CELL_SIZE.check(size, f"The quote that opens on line {opened} is unclosed, or its cell")
+    raise InputError(
+        f"The quote that opens on line {opened} is not closed at the end of a cell. Close it, or "
         'put the cell in quotes and double the quotes inside it ("").'
     )

@@ -24,6 +24,8 @@ def parse_regular(data: bytes, dialect: Dialect, width: int) -> list[pa.Array] |
         data = _single_spaced(data)
     if columns := _parse(data, dialect.delimiter, width):
         return columns
+    if completed := _with_last_cells(data, delimiter, width):
+        return _parse(completed, dialect.delimiter, width)
     columns = _parse(data, dialect.delimiter, width + 1)  # a trailing separator, perhaps
     return columns[:width] if columns and is_blank(columns[-1]).all() else None
 
@@ -75,6 +77,22 @@ def _is_well_quoted(data: bytes, delimiter: bytes) -> bool:
     may_touch[[_QUOTE, _LF, _CR, *delimiter]] = True
     outside = codes.take(quotes.reshape(-1, 2) + np.array([-1, 1]), mode="clip")
     return bool(may_touch[outside].all())
+
+
+def _with_last_cells(data: bytes, delimiter: bytes, width: int) -> bytes | None:
+    """Complete the rows that omit their empty last cell, as most unlabeled ones may."""
+    codes = np.frombuffer(data, np.uint8)
+    marks = np.flatnonzero(
+        (codes == delimiter[0]) | (codes == _LF) | (codes == _CR) | (codes == _QUOTE)
+    )
+    if _QUOTE in data:
+        is_quote = codes[marks] == _QUOTE
+        marks = marks[~is_quote & ~np.logical_xor.accumulate(is_quote)]
+    ends = np.flatnonzero(codes[marks] != delimiter[0])
+    n_cells, places = np.diff(ends, prepend=-1), marks[ends]
+    is_empty = np.diff(places, prepend=-1) == 1  # a blank line, or the inside of a CRLF
+    short = places[(n_cells == width - 1) & ~is_empty]
+    return np.insert(codes, short, delimiter[0]).tobytes() if len(short) else None
 
 
 def _single_spaced(data: bytes) -> bytes:

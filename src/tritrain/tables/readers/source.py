@@ -14,7 +14,9 @@ from tritrain import limits
 from tritrain.errors import InputError
 
 _SAMPLE_CHARACTERS = 1 << 19
-_ENCODING_SAMPLE = _READ_AHEAD = 1 << 16
+_READ_AHEAD = 1 << 16
+_SCAN_BYTES = 1 << 16
+_ENCODING_SAMPLE = 2_048  # more would drown an accented header in the numbers under it
 
 
 def is_gzip(path: Path) -> bool:
@@ -138,13 +140,13 @@ def _guess_encoding(file: IO[bytes]) -> str:
 
 def _telling_bytes(file: IO[bytes]) -> bytes:
     """The bytes from the first one that is not ASCII, however late it comes, with some context."""
-    first = block = file.read(_ENCODING_SAMPLE)
+    first = block = file.read(_SCAN_BYTES)
     while block:
         if not block.isascii() and (found := re.search(rb"[\x80-\xff]", block)):
             start = max(0, found.start() - 256) // 4 * 4  # in step with UTF-16 and UTF-32
             return (block + file.read(_ENCODING_SAMPLE))[start : start + _ENCODING_SAMPLE]
-        block = file.read(_ENCODING_SAMPLE)
-    return first
+        block = file.read(_SCAN_BYTES)
+    return first[:_ENCODING_SAMPLE]
 
 
 def _place(error: UnicodeError) -> str:
