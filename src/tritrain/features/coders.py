@@ -38,6 +38,13 @@ class Coder:
             return min(len(self.column.levels), 1)
         return len(self.date_parts) or 1
 
+    def check(self) -> None:
+        kind = self.column.kind
+        if (kind == "text") != (self.space is not None) or (kind == "date") != bool(
+            self.date_parts
+        ):
+            raise ValueError("a column's kind and its coder do not fit together")
+
     def encode(self, reading: Reading) -> np.ndarray:
         values = reading.values
         if self.space is not None:

@@ -62,6 +62,15 @@ class TextSpace:
     def width(self) -> int:
         return self.axes.shape[1]
 
+    def check(self) -> None:
+        if (
+            not self.weights.shape
+            == self.axes.shape[:-1]
+            == (len(set(self.terms)),)
+            == (len(self.terms),)
+        ):
+            raise ValueError("a text's terms, weights and axes do not fit together")
+
     def embed(self, texts: pa.Array) -> np.ndarray:
         """A row of length 1 for each text, or of zeros if it has no known term."""
         points = np.zeros((len(texts), self.width))

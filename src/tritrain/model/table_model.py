@@ -68,7 +68,10 @@ class TableModel:
         """`predict_proba` for rows that `schema` has parsed already."""
         if not len(parsed):
             return np.empty((0, len(self.classes)))
-        return self.calibration.apply(self.estimator.predict_proba(parsed))
+        probabilities = self.calibration.apply(self.estimator.predict_proba(parsed))
+        if not np.isfinite(probabilities).all():
+            raise InputError("The model gives no probabilities for some rows, so it is damaged.")
+        return probabilities
 
     def __repr__(self) -> str:
         return f"TableModel(target={self.target!r}, estimator={self.estimator!r})"

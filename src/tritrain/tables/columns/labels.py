@@ -43,12 +43,12 @@ def read_labels(
     column = Cells(cells)
     subject = "The target" if cells.name is None else f"The target {str(cells.name)!r}"
     is_mark = _unlabeled(column, options)
-    if options.unlabeled is None and not minus_one_is_class:
-        _require_clear_minus_one(column, is_mark, subject)
     groups = group_spellings(column, ~is_mark, options.label_case)
     if name_key(cells.name) not in map(name_key, options.categorical):
         _require_classes(groups, subject, str(cells.name))
     CLASSES.check(len(groups.names), subject)
+    if options.unlabeled is None and not minus_one_is_class:
+        _require_clear_minus_one(column, is_mark, subject)
     if groups.doubtful:
         forms = groups.doubtful[0]
         rows = [_first_row(column, form, row_numbers) for form in forms]

@@ -1,0 +1,52 @@
+"""Save one model of each method in the current format. Files that exist are never rewritten."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+import tritrain
+from tritrain.methods.registry import METHODS
+from tritrain.model.archive import FORMAT_VERSION
+
+FOLDER = Path(__file__).parent / "frozen" / f"v{FORMAT_VERSION}"
+
+
+def made_up_table(n_rows, rng):
+    kind = np.arange(n_rows) % 3
+    words = np.array(["late", "broken", "fine", "again", "refund", "thanks", "slow", "好吃"])
+    days = pd.date_range("2023-01-13", periods=n_rows, freq="5D")
+    return pd.DataFrame(
+        {
+            "amount": [f"{amount:.2f}".replace(".", ",") for amount in rng.normal(2 * kind)],
+            "weight": np.where(rng.random(n_rows) < 0.2, np.nan, rng.normal(kind).round(1)),
+            "region": rng.choice(["north", "South", "?"], n_rows),
+            "day": days.strftime("%d/%m/%Y"),
+            "comment": [" ".join(words[rng.integers(6, size=5) + k]) for k in kind],
+            "kind": np.where(np.arange(n_rows) < 24, np.array(["a", "b", "007"])[kind], ""),
+        }
+    )
+
+
+def freeze(name, model, X, rows):
+    if not (FOLDER / f"{name}.tritrain").exists():
+        tritrain.save(model, FOLDER / f"{name}.tritrain")
+        expected = {**rows, "probabilities": model.predict_proba(X).round(8).tolist()}
+        (FOLDER / f"{name}.json").write_text(json.dumps(expected) + "\n")
+
+
+if __name__ == "__main__":
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    rng = np.random.default_rng(0)
+    table, new = made_up_table(90, rng), made_up_table(8, rng).drop(columns="kind")
+    cells = {"frame": new.astype(object).fillna("").astype(str).to_dict("list")}
+    for method in METHODS:
+        freeze(method, tritrain.label(table, "kind", method=method).model, new, cells)
+
+    X, y = rng.normal(size=(60, 3)).round(2), np.arange(60) % 4 - 1
+    bare = tritrain.TriTrainingClassifier(random_state=0)
+    freeze("array", bare.fit(X, y), X[:8], {"array": X[:8].tolist()})
+    wide = sparse.hstack([X, sparse.csr_array((60, 150_000))], format="csr")
+    freeze("sparse", bare.fit(wide, y), wide[:8], {"array": X[:8].tolist()})

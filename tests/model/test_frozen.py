@@ -1,0 +1,29 @@
+"""Files that earlier releases wrote still open, and predict as they did."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import tritrain
+from tritrain.methods.registry import METHODS
+from tritrain.model.archive import FORMAT_VERSION
+
+FROZEN = Path(__file__).parent / "frozen"
+
+
+@pytest.mark.parametrize("path", sorted(FROZEN.glob("*/*.tritrain")), ids=lambda path: path.stem)
+def test_a_frozen_file_predicts_as_it_did(path):
+    model, expected = tritrain.load(path), json.loads(path.with_suffix(".json").read_text())
+    if "frame" in expected:
+        X = pd.DataFrame(expected["frame"])
+    else:
+        X = np.pad(expected["array"], ((0, 0), (0, model.n_features_in_ - 3)))
+    assert_allclose(model.predict_proba(X), expected["probabilities"], atol=1e-4)
+
+
+def test_every_method_is_frozen_in_the_current_format():
+    assert set(METHODS) <= {path.stem for path in FROZEN.glob(f"v{FORMAT_VERSION}/*.tritrain")}
