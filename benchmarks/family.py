@@ -11,15 +11,19 @@ from collections.abc import Callable, Iterator
 
 import pandas as pd
 from joblib import Memory
+from sklearn.tree import DecisionTreeClassifier
 from sslearn_peers import PeerFit, Peers
 from suite import Split, load_suite, splits
 
 from tritrain.methods.registry import make_method
 
+PLAIN_TREE = DecisionTreeClassifier()
+
 # Row of the table: (tritrain's method, its settings, sslearn's counterpart).
 CONTESTS = {
     "co-training": ("co-training", {}, "co-training"),
     "co-training, vertical": ("co-training", {"vertical": True}, "co-training"),
+    "co-training, plain tree": ("co-training", {"estimator": PLAIN_TREE}, "co-training"),
     "co-forest": ("co-forest", {}, "co-forest"),
     "co-bagging": ("co-bagging", {}, "co-bagging"),
     "democratic": ("democratic", {}, "democratic"),
