@@ -123,6 +123,11 @@ def test_quotes_that_enclose_no_cell_are_text(read):
     assert list(table.row_numbers) == [2, 3, 4]
 
 
+@pytest.mark.parametrize("text", ["x,label\n\ufeffa,b\n", "x label\n  \ufeffa b\n"])
+def test_a_byte_order_mark_inside_the_table_stays_in_its_cell(read, text):
+    assert rows_of(read(text, target="label")) == [["\ufeffa", "b"]]
+
+
 def test_repeated_and_empty_names(read):
     table = read(",a,a,a_2,label\n0,1,2,3,x\n", target="label")
     assert list(table.cells) == ["column_1", "a", "a_3", "a_2", "label"]

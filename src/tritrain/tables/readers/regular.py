@@ -13,7 +13,7 @@ _QUOTE, _LF, _CR = b'"\n\r'
 
 def parse_regular(data: bytes, dialect: Dialect, width: int) -> list[pa.Array] | None:
     """The columns of whole lines of UTF-8, or None unless they are sure to agree with `records`."""
-    if not dialect.delimiter.isascii() or data.startswith("\ufeff".encode()):
+    if not dialect.delimiter.isascii():
         return None
     delimiter = dialect.delimiter.encode()
     if b'"' in data and (dialect.runs or dialect.padded or not _is_well_quoted(data, delimiter)):
@@ -47,6 +47,8 @@ def _count(data: bytes, byte: int) -> int:
 
 
 def _parse(data: bytes, delimiter: str, width: int) -> list[pa.Array] | None:
+    if data.startswith("\ufeff".encode()):  # part of a cell, which Arrow would drop
+        return None
     names = [str(position) for position in range(width)]
     try:
         table = csv.read_csv(
