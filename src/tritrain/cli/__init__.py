@@ -1,5 +1,6 @@
 """The command: options, progress, messages and exit codes."""
 
+import gc
 import logging
 import os
 import signal
@@ -70,7 +71,9 @@ def run(arguments: Sequence[str] | None = None) -> int:
 def main() -> None:
     # A polite kill then unwinds as Ctrl-C does, and removes unfinished files.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    gc.set_threshold(50_000)  # Imports make many objects, and no garbage worth looking for.
     status = run()
+    gc.freeze()
     if status:  # Do not wait for threads that are busy with parts which nobody wants now.
         sys.stderr.flush()
         with suppress(OSError):

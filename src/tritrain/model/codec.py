@@ -12,6 +12,7 @@ from importlib import import_module
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
 from tritrain.errors import InputError
 from tritrain.methods.base import SemiSupervisedClassifier
@@ -55,7 +56,7 @@ class _Encoder:
                 return value
             case tuple():
                 return [self.value(item) for item in value]
-            case list() | range():
+            case list() | range() | pd.Index():
                 return {"list": [self.value(item) for item in value]}
             case dict():
                 return {"dict": {key: self.value(item) for key, item in value.items()}}
