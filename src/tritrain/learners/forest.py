@@ -26,11 +26,9 @@ def grow_forest(
     The others cut at random points (Geurts, Ernst and Wehenkel, 2006).
     """
     n_columns = len(ranked.ranks)
-    tried = max(2, min(n_columns * (1 + greedy) // 3, 4 * math.isqrt(n_columns)))
+    tried = max(2, min(n_columns // 3, 4 * math.isqrt(n_columns)))
     trees = []
     for weights in weightings:
-        if greedy:
-            weights = weights * rng.exponential(size=len(weights))
         trees.append(
             grow_tree(
                 ranked, labels, weights, n_classes, rng, max_columns=tried, random_cuts=not greedy

@@ -12,11 +12,11 @@ from tritrain.methods.rounds import Student, run_rounds
 from tritrain.methods.task import Result, Task
 from tritrain.methods.trio_audition import Audition
 from tritrain.methods.trio_geometry import Geometry
-from tritrain.methods.trio_members import Blend
+from tritrain.methods.trio_members import Blend, as_probabilities
 from tritrain.methods.trio_rules import TrioRules
 
 _MOST_UNLABELED = 1000
-_RARE_FAVOR = 0.3
+_RARE_FAVOR = 0.12
 _ROWS_AT_ONCE = 1024
 
 
@@ -26,15 +26,14 @@ class Committee:
 
     blend: Blend
     slope: float
-    bias: np.ndarray
+    favor: np.ndarray  # Per class. Above 1 for rare ones, which a blend tends to outvote.
 
     def probabilities(self, rows: Rows) -> np.ndarray:
         # Fresh blocks, so that their coordinates stay in the cache and are then let go.
         starts = range(0, max(len(rows), 1), _ROWS_AT_ONCE)
         parts = (rows.take(slice(start, start + _ROWS_AT_ONCE)) for start in starts)
-        return np.concatenate(
-            [softmax(self.slope * self.blend.probabilities(p) + self.bias) for p in parts]
-        )
+        opinion = np.concatenate([self.blend.probabilities(part) for part in parts])
+        return softmax(self.slope * as_probabilities(opinion * self.favor))
 
 
 class TrioClassifier(SemiSupervisedClassifier):
@@ -89,11 +88,10 @@ class TrioClassifier(SemiSupervisedClassifier):
         course = run_rounds(task, students, rules, self.max_iter)
         blend = Blend(tuple(s.member for s in course.students), tuple(weights.tolist()))
         slope = audition.slope(np.tensordot(weights, [m.held_out for m in members], 1))
-        bias = -_RARE_FAVOR * np.log(
-            np.bincount(task.labeled.labels, minlength=task.n_classes).clip(1)
-        )
+        counts = np.bincount(task.labeled.labels, minlength=task.n_classes)
+        favor = (counts.max() / np.maximum(counts, 1)) ** _RARE_FAVOR
         return Result(
-            Committee(blend, slope, bias), course.n_iter, course.termination, course.history
+            Committee(blend, slope, favor), course.n_iter, course.termination, course.history
         )
 
 

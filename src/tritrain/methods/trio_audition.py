@@ -19,6 +19,7 @@ from tritrain.methods.trio_members import (
     ForestMember,
     KernelLearner,
     LinearLearner,
+    Untaught,
     View,
     as_probabilities,
 )
@@ -32,14 +33,14 @@ _USUAL_SLOPE = 4
 # Each number beside a choice is its head start, as a logarithm of weight.
 _SHAPES = {Shape(1, 0.02): 0.7, Shape(1, 0.2): -0.3, Shape(3, 0.25): -0.5, Shape(5, 0.03): 0.5}
 _VIEWS = {"principal": 0.0, "whitened": 1.0, "diffused": 0.8, "split": -1.0, "separating": -0.2}
-_FORESTS = {(48, False): 0.0, (24, True): -0.7}
+_FORESTS = {(32, False): 0.0, (24, True): 0.0}
 _SHRINKAGES = {0.5: 0.0, 0.05: -0.5}
-_MEMBERS = (-0.3, 0.0, -0.7)
+_MEMBERS = (0.0, 0.0, -0.7)
 
 _KERNEL_TRUST = 0.4
 _MEMBER_TRUST = 0.2
 _NEGLIGIBLE = 0.15  # Of the largest weight.
-_MOST_VIEWS = 3
+_MOST_VIEWS = 2
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Audition:
         linears = [self._linear(shrinkage) for shrinkage in _SHRINKAGES]
         members = [
             self._blend([candidate for candidate, _ in forests], list(_FORESTS.values())),
-            self._kernels(forests[0][1]),
+            self._kernels(forests[-1][1]),
             self._blend(linears, list(_SHRINKAGES.values())),
         ]
         return members, softmax(self._merits(members, _MEMBERS))
@@ -97,7 +98,8 @@ class Audition:
     def _forest(self, n_trees: int, greedy: bool) -> tuple[Candidate, Trees]:
         """Each tree leaves out one fold, so the forest is its own cross-validation."""
         task, labels = self.task, self.task.labeled.labels
-        points = self.geometry.place(task.rows, "trees")[task.labeled.index]
+        view = View(self.geometry, "raw" if greedy else "slanted")
+        points = view.points(task.rows, task.labeled.index)
         ranked = rank_columns(points)
         folds = np.argsort(np.argsort(labels, kind="stable")) % _FOLDS
         folds[np.bincount(labels)[labels] == 1] = -1
@@ -112,8 +114,9 @@ class Audition:
             left_out = np.flatnonzero(folds[: len(self.tested)] == fold)
             held_out[left_out] = part.probabilities(points[left_out])
         trees = Trees.join(parts)
-        learner = ForestLearner(self.geometry, n_trees, greedy)
-        return Candidate(learner, ForestMember(self.geometry, trees), held_out), trees
+        member = ForestMember(view, trees)
+        learner = Untaught(member) if greedy else ForestLearner(view, n_trees)
+        return Candidate(learner, member, held_out), trees
 
     def _linear(self, shrinkage: float) -> Candidate:
         task, learner = self.task, LinearLearner(View(self.geometry, "principal"), shrinkage)

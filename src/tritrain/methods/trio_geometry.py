@@ -20,7 +20,7 @@ _RANK_SCALE = 12**0.5  # Gives ranks without ties a deviation of 1.
 _WHITENING_FLOOR = 0.03  # Of the mean variance.
 _MOST_TREE_AXES = 8
 
-Space = Literal["evened", "principal", "whitened", "diffused", "trees"]
+Space = Literal["raw", "evened", "principal", "whitened", "diffused", "slanted"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,6 @@ class Geometry:
     principal: Projection
     whitening: Projection
     diffusion: DiffusionMap
-    indicators: np.ndarray  # The one-hot columns that say more to a tree than a category's code.
 
     @classmethod
     def of(cls, rows: Rows) -> Self:
@@ -76,7 +75,8 @@ class Geometry:
     @classmethod
     def _fit(cls, rows: Rows) -> Self:
         scaler = rows.scaler
-        most = _MOST_ROWS if rows.matrix.shape[1] < _MOST_ROWS_IF_WIDE else _MOST_ROWS_IF_WIDE
+        width = len(scaler.numbers) + scaler.widths.sum()
+        most = _MOST_ROWS if width < _MOST_ROWS_IF_WIDE else _MOST_ROWS_IF_WIDE
         matrix = rows.matrix[np.random.default_rng(0).permutation(len(rows))[:most]]
         warp = RankWarp.fit(scaler.transform(matrix)[:, : len(scaler.numbers)])
         evener = Evener(scaler, warp, np.where(rows.embedded[scaler.numbers], 0, 0.5))
@@ -87,10 +87,7 @@ class Geometry:
         variances, axes = principal_axes(plain - plain.mean(axis=0), MOST_AXES)
         deviations = np.sqrt(variances + _WHITENING_FLOOR * variances.mean())
         whitening = Projection.fit(plain, axes / deviations)
-        indicators = len(scaler.numbers) + np.flatnonzero(
-            np.repeat(scaler.widths > 2, scaler.widths)
-        )
-        return cls(evener, principal, whitening, DiffusionMap.fit(principal(evened)), indicators)
+        return cls(evener, principal, whitening, DiffusionMap.fit(principal(evened)))
 
     def place(self, rows: Rows, space: Space) -> np.ndarray:
         """The rows' coordinates in one space. The members that need them share one copy."""
@@ -99,6 +96,8 @@ class Geometry:
     def _place(self, rows: Rows, space: Space) -> np.ndarray:
         plain, evened = rows.cached(self, lambda: self.evener.transform(rows.matrix))
         match space:
+            case "raw":  # With its blanks and category codes.
+                return rows.matrix
             case "evened":
                 return evened
             case "principal":
@@ -107,10 +106,10 @@ class Geometry:
                 return self.whitening(plain)
             case "diffused":
                 return 0.7 * self.diffusion.transform(self.place(rows, "principal"))
-            case "trees":  # Cells with their blanks, one-hot columns, and axes for slanted cuts.
+            case "slanted":  # With a few principal axes, along which a tree can cut as well.
                 n_axes = min(rows.matrix.shape[1] // 3 or 1, _MOST_TREE_AXES)
                 axes = self.place(rows, "principal")[:, :n_axes]
-                return np.hstack([rows.matrix, plain[:, self.indicators], axes])
+                return np.hstack([evened, axes])
 
     @property
     def sources(self) -> np.ndarray:

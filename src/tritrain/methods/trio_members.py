@@ -21,30 +21,6 @@ _PSEUDO_NOISE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class ForestMember:
-    geometry: Geometry
-    trees: Trees
-
-    def probabilities(self, rows: Rows) -> np.ndarray:
-        return self.trees.probabilities(self.geometry.place(rows, "trees"))
-
-
-@dataclass(frozen=True)
-class ForestLearner:
-    geometry: Geometry
-    n_trees: int
-    greedy: bool
-
-    def fit(self, rows: Rows, sample: Sample, n_classes: int, rng: np.random.Generator) -> Member:
-        weights = sample.weights_or_ones()
-        chance = np.where(weights < 1, _PSEUDO_LABELS_PER_TREE, 1)
-        weightings = (rng.random((self.n_trees, len(sample))) < chance) * (weights / chance)
-        ranked = rank_columns(self.geometry.place(rows, "trees")[sample.index])
-        trees = grow_forest(ranked, sample.labels, weightings, n_classes, rng, self.greedy)
-        return ForestMember(self.geometry, trees)
-
-
-@dataclass(frozen=True, eq=False)
 class View:
     """One of the geometry's spaces, or a projection of it that the labels have shaped."""
 
@@ -55,6 +31,41 @@ class View:
     def points(self, rows: Rows, index: np.ndarray | slice = slice(None)) -> np.ndarray:
         points = self.geometry.place(rows, self.space)[index]
         return points if self.projection is None else self.projection(points)
+
+
+@dataclass(frozen=True, eq=False)
+class ForestMember:
+    view: View
+    trees: Trees
+
+    def probabilities(self, rows: Rows) -> np.ndarray:
+        return self.trees.probabilities(self.view.points(rows))
+
+
+@dataclass(frozen=True)
+class ForestLearner:
+    """Trees with random cuts. Each sees all given labels and some of the pseudo-labels."""
+
+    view: View
+    n_trees: int
+
+    def fit(self, rows: Rows, sample: Sample, n_classes: int, rng: np.random.Generator) -> Member:
+        weights = sample.weights_or_ones()
+        chance = np.where(weights < 1, _PSEUDO_LABELS_PER_TREE, 1)
+        weightings = (rng.random((self.n_trees, len(sample))) < chance) * (weights / chance)
+        ranked = rank_columns(self.view.points(rows, sample.index))
+        trees = grow_forest(ranked, sample.labels, weightings, n_classes, rng, greedy=False)
+        return ForestMember(self.view, trees)
+
+
+@dataclass(frozen=True)
+class Untaught:
+    """Keeps its fit on the given labels. Pseudo-labels would only blur a greedy tree's cuts."""
+
+    member: Member
+
+    def fit(self, rows: Rows, sample: Sample, n_classes: int, rng: np.random.Generator) -> Member:
+        return self.member
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from tritrain.methods.trio_audition import Candidate
 
 _ENOUGH_LABELS = 400
 _SHARPNESS = 12
-_PULL = 0.7
+_PULL = 0.8
 _SUREST = 0.7
 _FULL_SAMPLE = 250  # A lesson tops a member's rows up to this many.
 _LESSONS = ((50, 30), (50, 50), (1000, 200))  # Per member: the fewest rows, and their total weight.
@@ -53,7 +53,8 @@ class TrioRules:
             self.shares = estimate_shares(held_out, self.tested.labels, opinion)
         beliefs = softmax(_SHARPNESS * opinion)
         # Left to themselves, pseudo-labels favor common classes until a rare one fades away.
-        beliefs = with_shares(beliefs, _PULL * self.shares + (1 - _PULL) * beliefs.mean(axis=0))
+        goal = self.shares**_PULL * beliefs.mean(axis=0) ** (1 - _PULL)
+        beliefs = with_shares(beliefs, goal / goal.sum())
         labels = beliefs.argmax(axis=1)
         surest = surest_of_each_class(labels, beliefs.max(axis=1), _SUREST)
         return Sample(self.task.unlabeled[surest], labels[surest])

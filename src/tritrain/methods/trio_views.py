@@ -18,9 +18,7 @@ _STRETCH = 0.3
 def split_view(task: Task, geometry: Geometry, forest: Trees) -> View:
     """Each column is scaled by how much the forest splits on it, which suits rule-like data."""
     sources = geometry.sources
-    owners = np.concatenate([np.arange(len(task.rows.levels)), sources[geometry.indicators]])
-    use = np.bincount(owners, column_use(forest)[: len(owners)])
-    use = use[sources] / np.sqrt(np.bincount(sources)[sources])
+    use = column_use(forest)[sources] / np.sqrt(np.bincount(sources)[sources])
     return _scaled_view(task, geometry, use / (use.mean() + 1e-9) + _LEAST_USE, stretch=0)
 
 
