@@ -33,7 +33,7 @@ class Calibration:
         # The only row of a class is missed whenever it is held out, however good the method.
         fair = np.flatnonzero(np.bincount(labels)[labels] > 1)
         most = min(_MOST_ROWS, _MOST_CELLS // held_out.shape[1])
-        fair = fair[:: len(fair) // most + 1]
+        fair = fair[:: max(-(-len(fair) // most), 1)]
         held_out, right = held_out[fair], held_out[fair].argmax(axis=1) == labels[fair]
         confidence = np.array(
             [cls(t, reserve).apply(held_out).max(axis=1) for t in np.exp(_LOG_TEMPERATURES)]

@@ -52,7 +52,7 @@ class Evidence:
     sampling: Sampling
 
     def accuracy(self) -> Accuracy:
-        """A Wilson interval around the expected accuracy."""
+        """Agresti and Coull's interval around the expected accuracy."""
         estimate = self._expected_accuracy(0)
         inverse_size = _OVERLAP / effective_size(self.right, self.units)
         if len(self.unlabeled):  # They are a sample too, and may be lucky or unlucky.
@@ -61,8 +61,8 @@ class Evidence:
             inverse_size += 1 / _CORRECTION_WORTH
         spread = _Z**2 * inverse_size
         center = (estimate + spread / 2) / (1 + spread)
-        reach = np.sqrt(spread * estimate * (1 - estimate) + spread**2 / 4) / (1 + spread)
-        return Accuracy(estimate, max(float(center - reach), 0), min(float(center + reach), 1))
+        reach = np.sqrt(center * (1 - center) * spread / (1 + spread))
+        return Accuracy(estimate, max(float(center - reach), 0.0), min(float(center + reach), 1.0))
 
     def coverage(self) -> tuple[CoveragePoint, ...]:
         """From keeping every row to keeping only the surest."""

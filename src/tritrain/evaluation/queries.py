@@ -6,8 +6,9 @@ every other row. That is large in a dense region, and falls once a row near it i
 
 import numpy as np
 from scipy.linalg import solve
+from scipy.stats import rankdata
 
-from tritrain.evaluation.folds import distinct_rows
+from tritrain.evaluation.likeness import bounded_points, distinct_rows
 from tritrain.features.labels import UNLABELED
 from tritrain.features.rows import Rows
 from tritrain.learners.neighbors import squared_distances
@@ -15,8 +16,8 @@ from tritrain.learners.neighbors import squared_distances
 _SAMPLE = 500  # Of candidates, of rows that they inform about, and of labeled rows.
 _MOST_PICKS = 250  # Past this many, the rest are drawn by uncertainty alone.
 _NOISE = 0.1
-_FOCUS = 2.0
-_FARTHEST = 3.0  # In deviations, so that an outlying cell does not decide a distance.
+_FOCUS = (2, 20)
+_LABELS_PER_FOCUS = 10
 
 
 def choose_queries(
@@ -36,7 +37,7 @@ def choose_queries(
         return free
     doubt = np.ones(len(rows))
     if probabilities is not None:
-        doubt[free] = _doubt(probabilities[free])
+        doubt[free] = _doubt(probabilities[free], len(labeled))
     drawn = free[np.argsort(rng.exponential(size=len(free)) / doubt[free])]
     is_new = _is_new(rows.matrix, labeled, drawn, enough=max(n, _SAMPLE))
     candidates = drawn[is_new][:_SAMPLE]
@@ -53,11 +54,14 @@ def choose_queries(
     return np.concatenate([picks, drawn[is_new & ~np.isin(drawn, picks)], drawn[~is_new]])[:n]
 
 
-def _doubt(probabilities: np.ndarray) -> np.ndarray:
-    """1 where two classes tie. The lead counts against the usual one, so temperature cancels."""
-    second, first = np.log(np.partition(probabilities, -2)[:, -2:] + 1e-6).T
-    lead = first - second
-    return np.exp(-_FOCUS * np.minimum(lead / (np.median(lead) + 1e-9), 10))
+def _doubt(probabilities: np.ndarray, n_labeled: int) -> np.ndarray:
+    """A row's rank by how close its two likeliest classes are, which no temperature changes.
+
+    The more labels each class has, the more the least certain rows stand out.
+    """
+    second, first = np.partition(probabilities, -2)[:, -2:].T
+    focus = np.clip(n_labeled / (_LABELS_PER_FOCUS * probabilities.shape[1]), *_FOCUS)
+    return (rankdata(second / first) / len(first)) ** focus
 
 
 def _is_new(matrix: np.ndarray, labeled: np.ndarray, drawn: np.ndarray, enough: int) -> np.ndarray:
@@ -81,8 +85,7 @@ def _pick_informative(
     n: int,
 ) -> list[int]:
     """Greedily, the candidates with the most doubt times variance removed from the audience."""
-    points = rows.take(np.concatenate([known, candidates, audience])).scaled
-    points = points.clip(-_FARTHEST, _FARTHEST)
+    points = bounded_points(rows.take(np.concatenate([known, candidates, audience])))
     usual_distance = np.sqrt(2 * points[-len(audience) :].var(axis=0).sum()) or 1.0
     squared = squared_distances(points[: -len(audience)], points)
     kernel = np.exp(-np.sqrt(squared) / usual_distance)

@@ -9,7 +9,8 @@ from typing import Literal
 import numpy as np
 from scipy import stats
 
-from tritrain.evaluation.folds import Folds, HeldOut, distinct_rows
+from tritrain.evaluation.folds import Folds, HeldOut
+from tritrain.evaluation.likeness import bounded_points, distinct_rows
 from tritrain.features.rows import Rows
 from tritrain.learners.neighbors import squared_distances
 
@@ -21,7 +22,6 @@ _LEVEL_IF_EQUAL_COUNTS = 0.1
 _MOST_LABELED = 500
 _MOST_OUTSIDE = 0.4
 _FEWEST_UNUSUAL = 5
-_FARTHEST = 3.0  # In deviations, so that an outlying cell does not decide a distance.
 
 
 def detect_sampling(rows: Rows, folds: Folds, held_out: HeldOut) -> Sampling:
@@ -31,7 +31,7 @@ def detect_sampling(rows: Rows, folds: Folds, held_out: HeldOut) -> Sampling:
     kept = np.arange(len(folds.labeled))[:: len(folds.labeled) // _MOST_LABELED + 1]
     positions = np.concatenate([folds.labeled[kept], folds.probe])
     is_labeled = np.arange(len(positions)) < len(kept)
-    points = rows.take(positions).scaled
+    points = bounded_points(rows.take(positions))
     answers = np.concatenate([held_out.labeled[kept], held_out.probe])
     # Rows of one group are not separate draws.
     draws = len(kept) ** 2 / np.sum(np.bincount(folds.units[kept]) ** 2)
@@ -39,8 +39,7 @@ def detect_sampling(rows: Rows, folds: Folds, held_out: HeldOut) -> Sampling:
         return "apart"
 
     fold = np.concatenate([folds.fold[kept], folds.probe_fold])
-    clipped = points.clip(-_FARTHEST, _FARTHEST)
-    distances = squared_distances(clipped, clipped[is_labeled])
+    distances = squared_distances(points, points[is_labeled])
     distances[fold[:, None] == fold[is_labeled]] = np.inf
     ease = np.column_stack([answers.max(axis=1), -distances.min(axis=1)]).round(9)
     # An unlabeled row may have a labeled copy to learn from, and a held-out row never has.

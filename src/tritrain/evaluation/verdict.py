@@ -68,7 +68,9 @@ def _foresee(
     """The gap's mean and variance, if the truth is an unknown blend of the fits' probabilities."""
     rows = np.arange(len(first.unlabeled))
     own, other = first.unlabeled.argmax(axis=1), second.unlabeled.argmax(axis=1)
-    gaps, chances = 0.0, 0.01  # A label that both fits rule out says nothing of the blend.
+    gaps = np.zeros(len(_BELIEFS))
+    # The floor: a label that both fits rule out says nothing of the blend.
+    chances = np.full((len(_BELIEFS), len(labels)), 0.01)
     for fit, belief in ((first, _BELIEFS), (second, 1 - _BELIEFS)):
         gaps += belief * np.mean(fit.unlabeled[rows, own] - fit.unlabeled[rows, other])
         chances += np.outer(belief, fit.held_out[np.arange(len(labels)), labels])
