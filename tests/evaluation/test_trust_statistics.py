@@ -20,17 +20,14 @@ from tritrain.evaluation.suspects import Suspect, find_suspects
 from tritrain.evaluation.verdict import Answers, judge
 
 
-def draw_labels(probabilities, rng):
-    return rng.multinomial(1, probabilities).argmax(axis=1)
-
-
-@pytest.mark.parametrize("temperature", [0.4, 1, 2])
-def test_a_known_temperature_is_recovered(temperature):
+@pytest.mark.parametrize("distortion", [0.4, 1, 2])
+def test_the_true_chances_are_recovered_from_distorted_ones(distortion):
     rng = np.random.default_rng(0)
-    scores = 2 * temperature * rng.normal(size=(2000, 3))
-    labels = draw_labels(softmax(scores / temperature, axis=1), rng)
-    found = Calibration.fit(softmax(scores, axis=1), labels)
-    assert found.temperature == pytest.approx(temperature, rel=0.15)
+    scores = 1.5 * rng.normal(size=(2000, 3))
+    chances, distorted = softmax(scores, axis=1), softmax(distortion * scores, axis=1)
+    labels = rng.multinomial(1, chances).argmax(axis=1)
+    calibrated = Calibration.fit(distorted, labels).apply(distorted)
+    assert abs(calibrated - chances).max(axis=1).mean() < 0.04  # Distorted, over 0.1.
 
 
 @pytest.mark.parametrize("n_classes", [2, 10])
