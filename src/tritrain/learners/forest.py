@@ -1,4 +1,4 @@
-"""Forests of randomized trees, which can say how they do on rows that they have not seen."""
+"""Forests of randomized trees, and the columns that they rely on."""
 
 import math
 from collections.abc import Iterable
@@ -22,8 +22,8 @@ def grow_forest(
 ) -> Trees:
     """One tree per weighting of the rows.
 
-    Greedy trees find the best cut, as in a random forest, and differ through random weights.
-    The others cut at random points (Geurts, Ernst and Wehenkel, 2006).
+    Each node tries a third of the columns, or fewer of very many. A greedy tree finds the best cut
+    of each, as in a random forest. The others cut at random (Geurts, Ernst and Wehenkel, 2006).
     """
     n_columns = len(ranked.ranks)
     tried = max(2, min(n_columns // 3, 4 * math.isqrt(n_columns)))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from tritrain.features.rows import Rows
+from tritrain.learners.evidence import likely_slope
 from tritrain.learners.softmax import softmax
 from tritrain.methods.base import SemiSupervisedClassifier
 from tritrain.methods.rounds import Student, run_rounds
@@ -16,7 +17,7 @@ from tritrain.methods.trio_members import Blend, as_probabilities
 from tritrain.methods.trio_rules import TrioRules
 
 _MOST_UNLABELED = 1000
-_RARE_FAVOR = 0.12
+RARE_FAVOR = 0.15
 _ROWS_AT_ONCE = 1024
 
 
@@ -81,18 +82,16 @@ class TrioClassifier(SemiSupervisedClassifier):
     def _learn(self, task: Task) -> Result:
         geometry = Geometry.of(task.rows)
         task = _bounded(task)
-        audition = Audition(task, geometry)
-        members, weights = audition.members()
-        students = [Student(task, member.learner, member.member) for member in members]
-        rules = TrioRules(task, members, weights, audition.tested)
-        course = run_rounds(task, students, rules, self.max_iter)
-        blend = Blend(tuple(s.member for s in course.students), tuple(weights.tolist()))
-        slope = audition.slope(np.tensordot(weights, [m.held_out for m in members], 1))
+        cast = Audition(task, geometry).cast()
+        students = [Student(task, each.learner, each.member) for each in cast.members]
+        course = run_rounds(task, students, TrioRules(task, cast), self.max_iter)
+        blend = Blend(tuple(each.member for each in course.students), tuple(cast.weights.tolist()))
         counts = np.bincount(task.labeled.labels, minlength=task.n_classes)
-        favor = (counts.max() / np.maximum(counts, 1)) ** _RARE_FAVOR
-        return Result(
-            Committee(blend, slope, favor), course.n_iter, course.termination, course.history
-        )
+        favor = (counts.max() / np.maximum(counts, 1)) ** RARE_FAVOR
+        # The held-out answers also chose the members, which flatters them when labels are few.
+        modesty = 0.85 * len(task.labeled) / (len(task.labeled) + 8)
+        model = Committee(blend, modesty * likely_slope(cast.held_out(), cast.labels), favor)
+        return Result(model, course.n_iter, course.termination, course.history)
 
 
 def _bounded(task: Task) -> Task:

@@ -1,17 +1,18 @@
 """How Trio finds its members: candidates answer for labels that they were not fitted on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
+from tritrain.learners.evidence import evidence
 from tritrain.learners.forest import grow_forest
 from tritrain.learners.kernel_ridge import Shape, leave_one_out
 from tritrain.learners.ranks import rank_columns
 from tritrain.learners.softmax import softmax
 from tritrain.learners.trees import Trees
 from tritrain.methods.task import Learner, Member, Task
-from tritrain.methods.trio_geometry import Geometry
+from tritrain.methods.trio_geometry import Geometry, Space
 from tritrain.methods.trio_members import (
     Blend,
     BlendLearner,
@@ -25,20 +26,20 @@ from tritrain.methods.trio_members import (
 )
 from tritrain.methods.trio_views import separating_view, split_view
 
+# Each choice and its head start, as the logarithm of a weight. A view that the labels shaped
+# flatters its own held-out answers, and so starts behind.
+MEMBERS = {"forest": 0.0, "kernel": 0.0, "linear": -0.7}
+FORESTS = {"random": 0.0, "greedy": 0.0}
+VIEWS = {"principal": 0.0, "whitened": 1.0, "diffused": 0.8, "split": -1.0, "separating": -0.2}
+SHAPES = {Shape(1, 0.02): 0.7, Shape(1, 0.2): -0.3, Shape(3, 0.25): -0.5, Shape(5, 0.03): 0.5}
+LINEARS: dict[tuple[Space, float], float] = {("principal", 0.5): 0.0, ("whitened", 0.5): 0.0}
+
+# What a unit of evidence adds to a head start. Kernels are tested more exactly than the rest.
+TRUST, TRUST_IN_KERNELS = 0.2, 0.4
+
 _MOST_TESTED = 500
 _FOLDS = 8
-_SLOPES = np.geomspace(1.5, 20, 7)
-_USUAL_SLOPE = 4
-
-# Each number beside a choice is its head start, as a logarithm of weight.
-_SHAPES = {Shape(1, 0.02): 0.7, Shape(1, 0.2): -0.3, Shape(3, 0.25): -0.5, Shape(5, 0.03): 0.5}
-_VIEWS = {"principal": 0.0, "whitened": 1.0, "diffused": 0.8, "split": -1.0, "separating": -0.2}
-_FORESTS = {(32, False): 0.0, (24, True): 0.0}
-_SHRINKAGES = {0.5: 0.0, 0.05: -0.5}
-_MEMBERS = (0.0, 0.0, -0.7)
-
-_KERNEL_TRUST = 0.4
-_MEMBER_TRUST = 0.2
+_RANDOM_TREES, _GREEDY_TREES = 32, 24
 _NEGLIGIBLE = 0.15  # Of the largest weight.
 _MOST_VIEWS = 2
 
@@ -52,53 +53,53 @@ class Candidate:
     held_out: np.ndarray
 
 
+@dataclass(frozen=True)
+class Cast:
+    """The three members, their weights, and the labels that their held-out answers are for."""
+
+    members: list[Candidate]
+    weights: np.ndarray
+    labels: np.ndarray
+
+    def held_out(self, seats: Iterable[int] = range(3)) -> np.ndarray:
+        """The weighted sum of some members' held-out answers."""
+        return np.sum([self.weights[s] * self.members[s].held_out for s in seats], axis=0)
+
+
 class Audition:
     """The task's labeled rows must be in random order, since only the first ones are tested."""
 
     def __init__(self, task: Task, geometry: Geometry) -> None:
         self.task, self.geometry = task, geometry
         self.tested = task.labeled[:_MOST_TESTED]
-        # Nothing can get the only row of a class right once it is held out.
-        self.fair = np.bincount(self.tested.labels)[self.tested.labels] > 1
 
-    def members(self) -> tuple[list[Candidate], np.ndarray]:
-        """The forest, the kernel machine and the linear model, and the weight of each."""
-        forests = [self._forest(*kind) for kind in _FORESTS]
-        linears = [self._linear(shrinkage) for shrinkage in _SHRINKAGES]
+    def cast(self) -> Cast:
+        random, _ = self._forest(View(self.geometry, "slanted"), _RANDOM_TREES, greedy=False)
+        greedy, trees = self._forest(View(self.geometry, "raw"), _GREEDY_TREES, greedy=True)
         members = [
-            self._blend([candidate for candidate, _ in forests], list(_FORESTS.values())),
-            self._kernels(forests[-1][1]),
-            self._blend(linears, list(_SHRINKAGES.values())),
+            self._blend([random, greedy], FORESTS.values()),
+            self._kernels(trees),
+            self._blend([self._linear(*each) for each in LINEARS], LINEARS.values()),
         ]
-        return members, softmax(self._merits(members, _MEMBERS))
+        weights = self._weigh([member.held_out for member in members], MEMBERS.values(), TRUST)
+        return Cast(members, weights, self.tested.labels)
 
-    def likelihoods(self, held_out: np.ndarray) -> np.ndarray:
-        """The labels' log-likelihood under softmax(slope × answers), per slope and candidate."""
-        labels = self.tested.labels[self.fair]
-        answers = held_out[:, self.fair].transpose(2, 0, 1)
-        gaps = np.ascontiguousarray(answers - answers[labels, :, np.arange(len(labels))].T)
-        fits = np.array([-np.log(np.exp(s * gaps).sum(axis=0)).sum(axis=1) for s in _SLOPES])
-        return fits - np.log(_SLOPES / _USUAL_SLOPE)[:, None] ** 2
+    def _weigh(
+        self, held_out: Iterable[np.ndarray], head_starts: Iterable[float], trust: float
+    ) -> np.ndarray:
+        # Tempered, the more so with many labels, because a blend beats its best part.
+        trust *= (50 / len(self.tested)) ** 0.3
+        merits = trust * evidence(np.array(list(held_out)), self.tested.labels)
+        return softmax(merits + list(head_starts))
 
-    def slope(self, held_out: np.ndarray) -> float:
-        return float(softmax(self.likelihoods(held_out[None])[:, 0]) @ _SLOPES)
+    def _blend(self, candidates: list[Candidate], head_starts: Iterable[float]) -> Candidate:
+        weights = self._weigh([each.held_out for each in candidates], head_starts, TRUST)
+        kept = np.flatnonzero(_without_negligible(weights))
+        return _blended([candidates[i] for i in kept], weights[kept])
 
-    def _evidence(self, held_out: np.ndarray) -> np.ndarray:
-        """Tempered, the more so with many labels, because a blend beats its best part."""
-        return self.likelihoods(held_out).max(axis=0) * (50 / len(self.tested)) ** 0.3
-
-    def _merits(self, candidates: list[Candidate], head_starts: Sequence[float]) -> np.ndarray:
-        held_out = np.array([candidate.held_out for candidate in candidates])
-        return _MEMBER_TRUST * self._evidence(held_out) + head_starts
-
-    def _blend(self, candidates: list[Candidate], head_starts: Sequence[float]) -> Candidate:
-        weights = _without_negligible(softmax(self._merits(candidates, head_starts)))
-        return _blended([candidates[i] for i in np.flatnonzero(weights)], weights[weights > 0])
-
-    def _forest(self, n_trees: int, greedy: bool) -> tuple[Candidate, Trees]:
+    def _forest(self, view: View, n_trees: int, greedy: bool) -> tuple[Candidate, Trees]:
         """Each tree leaves out one fold, so the forest is its own cross-validation."""
         task, labels = self.task, self.task.labeled.labels
-        view = View(self.geometry, "raw" if greedy else "slanted")
         points = view.points(task.rows, task.labeled.index)
         ranked = rank_columns(points)
         folds = np.argsort(np.argsort(labels, kind="stable")) % _FOLDS
@@ -113,58 +114,53 @@ class Audition:
         for fold, part in enumerate(parts):
             left_out = np.flatnonzero(folds[: len(self.tested)] == fold)
             held_out[left_out] = part.probabilities(points[left_out])
-        trees = Trees.join(parts)
-        member = ForestMember(view, trees)
+        member = ForestMember(view, Trees.join(parts))
         learner = Untaught(member) if greedy else ForestLearner(view, n_trees)
-        return Candidate(learner, member, held_out), trees
+        return Candidate(learner, member, held_out), member.trees
 
-    def _linear(self, shrinkage: float) -> Candidate:
-        task, learner = self.task, LinearLearner(View(self.geometry, "principal"), shrinkage)
+    def _linear(self, space: Space, shrinkage: float) -> Candidate:
+        task, learner = self.task, LinearLearner(View(self.geometry, space), shrinkage)
         member = learner.fit(task.rows, task.labeled, task.n_classes, task.rng)
         points = member.view.points(task.rows, self.tested.index)
         held_out = member.discriminant.leave_one_out(points, self.tested.labels, shrinkage)
         return Candidate(learner, member, held_out)
 
-    def _kernels(self, forest: Trees) -> Candidate:
-        """Every shape of kernel is tried in every view."""
+    def _kernels(self, greedy_trees: Trees) -> Candidate:
+        """Every shape of kernel is tried in every view, and the best views are kept."""
         task, geometry = self.task, self.geometry
-        every = {
-            "principal": View(geometry, "principal"),
-            "whitened": View(geometry, "whitened"),
-            "diffused": View(geometry, "diffused"),
-            "split": split_view(task, geometry, forest),
-            "separating": separating_view(task, geometry),
-        }
-        views = [every[name] for name in _VIEWS]
+        views = [  # In the order of `VIEWS`.
+            View(geometry, "principal"),
+            View(geometry, "whitened"),
+            View(geometry, "diffused"),
+            split_view(task, geometry, greedy_trees),
+            separating_view(task, geometry),
+        ]
         targets = np.eye(task.n_classes)[self.tested.labels]
-        points = [view.points(task.rows, self.tested.index) for view in views]
-        held_out = np.array([leave_one_out(each, targets, list(_SHAPES)) for each in points])
-        merits = _KERNEL_TRUST * self._evidence(np.concatenate(held_out))
-        merits += np.add.outer(list(_VIEWS.values()), list(_SHAPES.values())).ravel()
-        weights = _without_negligible(softmax(merits)).reshape(len(views), -1)
+        points = (view.points(task.rows, self.tested.index) for view in views)
+        held_out = [leave_one_out(each, targets, list(SHAPES)) for each in points]
+        head_starts = (view + shape for view in VIEWS.values() for shape in SHAPES.values())
+        weights = self._weigh(np.concatenate(held_out), head_starts, TRUST_IN_KERNELS)
+        weights = _without_negligible(weights).reshape(len(VIEWS), len(SHAPES))
         totals = weights.sum(axis=1)
-        best = np.argsort(-totals, kind="stable")[: min(_MOST_VIEWS, np.count_nonzero(totals))]
-        candidates = []
-        for i in best:
-            shares = weights[i] / totals[i]
-            learner = KernelLearner(
-                views[i], {s: w for s, w in zip(_SHAPES, shares, strict=True) if w}
-            )
-            member = learner.fit(task.rows, task.labeled, task.n_classes, task.rng)
-            answers = as_probabilities(np.tensordot(shares, held_out[i], 1))
-            candidates.append(Candidate(learner, member, answers))
-        return _blended(candidates, totals[best] / totals[best].sum())
+        best = [i for i in np.argsort(-totals, kind="stable")[:_MOST_VIEWS] if totals[i]]
+        kernels = [self._kernel(views[i], weights[i] / totals[i], held_out[i]) for i in best]
+        return _blended(kernels, totals[best])
+
+    def _kernel(self, view: View, shares: np.ndarray, held_out: np.ndarray) -> Candidate:
+        task = self.task
+        learner = KernelLearner(view, {s: w for s, w in zip(SHAPES, shares, strict=True) if w})
+        member = learner.fit(task.rows, task.labeled, task.n_classes, task.rng)
+        return Candidate(learner, member, as_probabilities(np.tensordot(shares, held_out, 1)))
 
 
 def _without_negligible(weights: np.ndarray) -> np.ndarray:
-    kept = np.where(weights < _NEGLIGIBLE * weights.max(), 0, weights)
-    return kept / kept.sum()
+    return np.where(weights < _NEGLIGIBLE * weights.max(), 0, weights)
 
 
 def _blended(candidates: list[Candidate], weights: np.ndarray) -> Candidate:
-    shares = tuple(weights.tolist())
+    shares = tuple((weights / weights.sum()).tolist())
     return Candidate(
         BlendLearner(tuple(candidate.learner for candidate in candidates), shares),
         Blend(tuple(candidate.member for candidate in candidates), shares),
-        np.tensordot(weights, [candidate.held_out for candidate in candidates], 1),
+        np.tensordot(shares, [candidate.held_out for candidate in candidates], 1),
     )

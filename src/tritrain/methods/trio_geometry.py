@@ -17,8 +17,9 @@ _MOST_ROWS = 3000
 _MOST_ROWS_IF_WIDE = 1000
 _FARTHEST = 4.0  # In deviations.
 _RANK_SCALE = 12**0.5  # Gives ranks without ties a deviation of 1.
-_WHITENING_FLOOR = 0.03  # Of the mean variance.
+_WHITENING_FLOOR = 0.015  # Of the mean variance.
 _MOST_TREE_AXES = 8
+_RANK_SHARE = 0.5
 
 Space = Literal["raw", "evened", "principal", "whitened", "diffused", "slanted"]
 
@@ -62,6 +63,8 @@ class Projection:
 
 @dataclass(frozen=True, eq=False)
 class Geometry:
+    """The maps from a row of the matrix to each `Space`."""
+
     evener: Evener
     principal: Projection
     whitening: Projection
@@ -79,7 +82,7 @@ class Geometry:
         most = _MOST_ROWS if width < _MOST_ROWS_IF_WIDE else _MOST_ROWS_IF_WIDE
         matrix = rows.matrix[np.random.default_rng(0).permutation(len(rows))[:most]]
         warp = RankWarp.fit(scaler.transform(matrix)[:, : len(scaler.numbers)])
-        evener = Evener(scaler, warp, np.where(rows.embedded[scaler.numbers], 0, 0.5))
+        evener = Evener(scaler, warp, np.where(rows.embedded[scaler.numbers], 0, _RANK_SHARE))
         plain, evened = evener.transform(matrix)
 
         _, axes = principal_axes(evened - evened.mean(axis=0), MOST_AXES)
@@ -104,8 +107,8 @@ class Geometry:
                 return self.principal(evened)
             case "whitened":
                 return self.whitening(plain)
-            case "diffused":
-                return 0.7 * self.diffusion.transform(self.place(rows, "principal"))
+            case "diffused":  # Rows of separate clusters are 1 apart.
+                return self.diffusion.transform(self.place(rows, "principal")) / 2**0.5
             case "slanted":  # With a few principal axes, along which a tree can cut as well.
                 n_axes = min(rows.matrix.shape[1] // 3 or 1, _MOST_TREE_AXES)
                 axes = self.place(rows, "principal")[:, :n_axes]

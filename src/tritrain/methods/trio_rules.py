@@ -6,12 +6,12 @@ from tritrain.learners.class_shares import estimate_shares, with_shares
 from tritrain.learners.softmax import softmax
 from tritrain.methods.rounds import Decision, Student, Teachers
 from tritrain.methods.task import Sample, Task
-from tritrain.methods.trio_audition import Candidate
+from tritrain.methods.trio_audition import Cast
 
 _ENOUGH_LABELS = 400
 _SHARPNESS = 12
-_PULL = 0.8
-_SUREST = 0.7
+PULL = 0.8  # How far pseudo-labels' class shares move toward the estimated ones.
+SUREST = 0.7
 _FULL_SAMPLE = 250  # A lesson tops a member's rows up to this many.
 _LESSONS = ((50, 30), (50, 50), (1000, 200))  # Per member: the fewest rows, and their total weight.
 
@@ -19,44 +19,38 @@ _LESSONS = ((50, 30), (50, 50), (1000, 200))  # Per member: the fewest rows, and
 class TrioRules:
     """The members' weighted opinion labels the rows, and the surest of each class are offered."""
 
-    def __init__(
-        self, task: Task, members: list[Candidate], weights: np.ndarray, tested: Sample
-    ) -> None:
-        self.task, self.weights, self.tested = task, weights, tested
-        self.held_out = np.array([member.held_out for member in members])
-        self.seats = {id(member.learner): seat for seat, member in enumerate(members)}
+    def __init__(self, task: Task, cast: Cast) -> None:
+        self.task, self.cast = task, cast
         self.shares: np.ndarray | None = None
 
     def pair_error(self, teachers: Teachers) -> float | None:
         """The error of the pair's held-out answers, as they were before any lesson."""
-        seats = [self._seat(teacher) for teacher in teachers]
-        answers = np.tensordot(self.weights[seats], self.held_out[seats], 1)
-        return float(np.mean(answers.argmax(axis=1) != self.tested.labels))
+        answers = self.cast.held_out(map(self._seat, teachers))
+        return float(np.mean(answers.argmax(axis=1) != self.cast.labels))
 
     def decide(self, student: Student, teachers: Teachers, error: float) -> Decision:
         n_labels = len(self.task.labeled)
         if n_labels > _ENOUGH_LABELS:
             return Decision(outcome="there are so many labels that pseudo-labels would add nothing")
         trio = sorted([student, *teachers], key=self._seat)
-        offer = self._offer(np.tensordot(self.weights, [each.on_probe for each in trio], 1))
+        offer = self._offer(np.tensordot(self.cast.weights, [each.on_probe for each in trio], 1))
         fewest, worth = _LESSONS[self._seat(student)]
         lesson = offer.draw(max(fewest, _FULL_SAMPLE - n_labels), self.task.rng)
         weights = np.full(len(lesson), min(worth / len(lesson), 0.99))
         return Decision(Sample(lesson.index, lesson.labels, weights), offered=len(offer))
 
     def _seat(self, student: Student) -> int:
-        return self.seats[id(student.learner)]
+        return [member.learner is student.learner for member in self.cast.members].index(True)
 
     def _offer(self, opinion: np.ndarray) -> Sample:
         if self.shares is None:  # Only the first opinion is like the held-out answers.
-            held_out = np.tensordot(self.weights, self.held_out, 1)
-            self.shares = estimate_shares(held_out, self.tested.labels, opinion)
+            self.shares = estimate_shares(self.cast.held_out(), self.cast.labels, opinion)
         beliefs = softmax(_SHARPNESS * opinion)
         # Left to themselves, pseudo-labels favor common classes until a rare one fades away.
-        goal = self.shares**_PULL * beliefs.mean(axis=0) ** (1 - _PULL)
+        goal = self.shares**PULL * beliefs.mean(axis=0) ** (1 - PULL)
         beliefs = with_shares(beliefs, goal / goal.sum())
         labels = beliefs.argmax(axis=1)
-        surest = surest_of_each_class(labels, beliefs.max(axis=1), _SUREST)
+        surest = surest_of_each_class(labels, beliefs.max(axis=1), SUREST)
         return Sample(self.task.unlabeled[surest], labels[surest])
 
 
