@@ -131,8 +131,7 @@ def grow_tree(
         int(max_depth or len(rows)),
         int(rng.random() * 2**53),
     )
-    # Copies, because the kernel's arrays have room for the largest possible tree.
-    return Trees(n_columns, int(n_classes), np.zeros(1, np.int32), *(a.copy() for a in arrays))
+    return Trees(n_columns, int(n_classes), np.zeros(1, np.int32), *arrays)
 
 
 @kernel

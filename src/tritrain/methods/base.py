@@ -73,7 +73,8 @@ class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator, ABC):
             result = self._learn(task)
             codes = target.codes
             if len(task.unlabeled):
-                codes = np.where(codes == UNLABELED, task.votes(result.model), codes)
+                votes = task.votes(result.model) if result.votes is None else result.votes
+                codes = np.where(codes == UNLABELED, votes, codes)
 
         self.n_features_in_ = rows.original.shape[1]
         names = list(getattr(rows.original, "columns", []))

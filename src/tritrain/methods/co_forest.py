@@ -13,8 +13,7 @@ from tritrain.methods.members import Average, TreeLearner, choose_learners
 from tritrain.methods.parameters import FRACTION, Allowed, whole_number
 from tritrain.methods.rounds import Decision
 from tritrain.methods.task import Member, Result, Sample, Task
-
-_ROUNDING = 1e-9  # Votes and errors are ratios of counts, and often meet a bound exactly.
+from tritrain.methods.tri_training import ROUNDING
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Bound:
 
 def out_of_bag_error(votes: np.ndarray, labels: np.ndarray, threshold: float) -> float | None:
     """The error where the mean vote passes the threshold. `votes` are sums of probabilities."""
-    confident = votes.max(axis=1) > (threshold + _ROUNDING) * votes.sum(axis=1)
+    confident = votes.max(axis=1) > (threshold + ROUNDING) * votes.sum(axis=1)
     if not confident.any():
         return None
     return float(np.mean(votes[confident].argmax(axis=1) != labels[confident]))
@@ -42,7 +41,7 @@ def decide(
     if error >= last.error:
         return Decision(outcome="the other members' error did not fall")
     budget = last.error * last.weight
-    size = math.ceil(budget / error - 1 - _ROUNDING) if error else len(task.unlabeled)
+    size = math.ceil(budget / error - 1 - ROUNDING) if error else len(task.unlabeled)
     drawn = task.unlabeled
     if size < len(drawn):
         drawn = task.rng.choice(drawn, max(size, 1), replace=False)
@@ -53,8 +52,8 @@ def decide(
 
     parts = task.map(label, blocks(len(drawn), task.rows.matrix.shape[1]))
     labels, confidence = map(np.concatenate, zip(*parts, strict=True))
-    offer = Sample(drawn, labels, confidence)[confidence > threshold + _ROUNDING]
-    if len(offer) > last.weight and error * offer.weights_or_ones().sum() < budget - _ROUNDING:
+    offer = Sample(drawn, labels, confidence)[confidence > threshold + ROUNDING]
+    if len(offer) > last.weight and error * offer.weights_or_ones().sum() < budget - ROUNDING:
         return Decision(offer, offered=len(offer))
     return Decision(outcome="too few rows were offered to outweigh their noise", offered=len(offer))
 

@@ -1,7 +1,8 @@
 """DECORATE: algorithms 1 and 2 of Wang and Chen (2022)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,6 +16,8 @@ from tritrain.methods.parameters import POSITIVE, SWITCH, Allowed, one_of, whole
 from tritrain.methods.rounds import Student
 from tritrain.methods.task import Learner, Member, Result, Sample, Step, Task
 
+_ROWS_AT_ONCE = 256
+
 
 class Decorator:
     """Fits candidates on real rows plus artificial ones that contradict an ensemble."""
@@ -24,13 +27,19 @@ class Decorator:
         self._inventor = RowInventor(rows)
         self.n_artificial = max(1, int(share * len(rows) + 1e-9))
 
-    def candidate(self, learner: Learner, ensemble: Member) -> Student:
-        rng = self._task.rng
-        invented = self._inventor.draw(self.n_artificial, rng)
-        contrary = contrary_labels(ensemble.probabilities(self._rows.like(invented)), rng)
-        rows = self._rows.extend(invented)
-        sample = Sample(np.arange(len(rows)), np.concatenate([self._labels, contrary]))
-        return Student(self._task, learner, learner.fit(rows, sample, self._task.n_classes, rng))
+    def candidates(self, learner: Learner, ensemble: Member) -> Iterator[Student]:
+        """One after another. After the first, rows are invented for many trials at once."""
+        task, size, n_trials = self._task, self.n_artificial, 1
+        index = np.arange(len(self._rows) + size)
+        while True:
+            invented = self._inventor.draw(n_trials * size, task.rng)
+            contrary = contrary_labels(ensemble.probabilities(self._rows.like(invented)), task.rng)
+            for start in range(0, len(invented), size):
+                rows = self._rows.extend(invented[start : start + size])
+                labels = np.concatenate([self._labels, contrary[start : start + size]])
+                member = learner.fit(rows, Sample(index, labels), task.n_classes, task.rng)
+                yield Student(task, learner, member)
+            n_trials = max(1, _ROWS_AT_ONCE // size)
 
 
 def error_rate(probabilities: np.ndarray, labels: np.ndarray) -> float:
@@ -40,7 +49,7 @@ def error_rate(probabilities: np.ndarray, labels: np.ndarray) -> float:
 @dataclass(frozen=True)
 class Trial:
     candidate: Student
-    error: float
+    error: float | None  # Not measured once the diversity test has failed.
     diversity: float
     kept: bool
 
@@ -60,17 +69,24 @@ def decorate(
     error, least_diversity = error_rate(on_labeled, labels), 0.0
     decorator = Decorator(task, task.labeled_rows, labels, share)
     trials: list[Trial] = []
-    while len(ensemble) < len(learners) and len(trials) + 1 < max_trials:
-        members = Average(tuple(student.member for student in ensemble))
-        candidate = decorator.candidate(learners[len(ensemble)], members)
-        new_error = error_rate(on_labeled + candidate.on_labeled, labels)
-        spread = divergence(candidate.on_probe, on_probe / len(ensemble), between)
-        kept = new_error <= error and (not diversity or spread >= least_diversity)
-        trials.append(Trial(candidate, new_error, spread, kept))
-        if kept:
-            ensemble.append(candidate)
-            on_labeled, on_probe = on_labeled + candidate.on_labeled, on_probe + candidate.on_probe
-            error, least_diversity = new_error, spread
+    for learner in learners[1:]:
+        members, mean = Average(tuple(s.member for s in ensemble)), on_probe / len(ensemble)
+        n_left = max(max_trials - 1 - len(trials), 0)
+        for candidate in islice(decorator.candidates(learner, members), n_left):
+            spread = divergence(candidate.on_probe, mean, between)
+            if diversity and spread < least_diversity:
+                trials.append(Trial(candidate, None, spread, kept=False))
+                continue
+            new_error = error_rate(on_labeled + candidate.on_labeled, labels)
+            trials.append(Trial(candidate, new_error, spread, kept=new_error <= error))
+            if new_error <= error:
+                ensemble.append(candidate)
+                on_labeled, on_probe = (
+                    on_labeled + candidate.on_labeled,
+                    on_probe + candidate.on_probe,
+                )
+                error, least_diversity = new_error, spread
+                break
     return ensemble, trials
 
 

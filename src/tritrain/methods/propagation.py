@@ -25,7 +25,9 @@ class NeighborVote:
     width: float
 
     def probabilities(self, rows: Rows) -> np.ndarray:
-        index, squared = nearest(rows.scaled_by(self.scaler), self.points, self.n_neighbors)
+        return self.among(*nearest(rows.scaled_by(self.scaler), self.points, self.n_neighbors))
+
+    def among(self, index: np.ndarray, squared: np.ndarray) -> np.ndarray:
         # Measured from the nearest, so that a far row's weights do not all vanish.
         weights = similarities(squared - squared.min(axis=1, keepdims=True), self.width)
         total = np.einsum("rn,rnc->rc", weights, self.beliefs[index])
@@ -87,7 +89,8 @@ class LabelPropagationClassifier(SemiSupervisedClassifier):
         free, labels = task.unlabeled, task.labeled.labels
         if len(free) > self.max_unlabeled:
             free = task.rng.choice(free, self.max_unlabeled, replace=False)
-        points = task.rows.take(np.concatenate([free, task.labeled.index])).scaled
+        nodes = np.concatenate([free, task.labeled.index])
+        points = task.rows.take(nodes).scaled
         neighbors, squared = nearest(points, points, 1 + self.n_neighbors)  # One is the row itself.
         width = neighborhood_width(squared)
         flows = transitions(neighbors, similarities(squared, width))
@@ -100,12 +103,16 @@ class LabelPropagationClassifier(SemiSupervisedClassifier):
         closest, _ = nearest(points[unreached], points[len(free) :], 1)
         beliefs[unreached, labels[closest[:, 0]]] = 1
 
+        model = NeighborVote(task.rows.scaler, points, beliefs, int(self.n_neighbors), width)
+        votes = None
+        if len(nodes) == len(task.rows):  # Every row's neighbors have been found already.
+            votes = np.empty(len(nodes), int)
+            votes[nodes] = model.among(
+                neighbors[:, : self.n_neighbors], squared[:, : self.n_neighbors]
+            ).argmax(axis=1)
+
         n_reached = len(free) - len(unreached)
         outcome = TAKEN if n_reached else "no label reached an unlabeled row"
+        history = [Step(1, 0, outcome, offered=len(free), taken=n_reached)] if len(free) else []
         termination: Termination = "max_iter" if sweeps == self.max_iter else "no_change"
-        return Result(
-            NeighborVote(task.rows.scaler, points, beliefs, int(self.n_neighbors), width),
-            sweeps,
-            termination,
-            [Step(1, 0, outcome, offered=len(free), taken=n_reached)] if len(free) else [],
-        )
+        return Result(model, sweeps, termination, history, votes)

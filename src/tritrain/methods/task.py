@@ -160,3 +160,4 @@ class Result:
     n_iter: int
     termination: Termination
     history: list[Step] = field(default_factory=list)
+    votes: np.ndarray | None = None  # The model's class for every row, if that is known already.

@@ -137,7 +137,7 @@ class TDDCClassifier(SemiSupervisedClassifier):
         students = course.students
         least_accepted = min((trial.diversity for trial in trials if trial.kept), default=0.0)
         if self.rebuild and self._mean_divergence(students) < least_accepted:
-            students = [self._rebuilt(task, student, students) for student in students]
+            students = [self._rebuilt(task, student) for student in students]
         model = Vote(tuple(student.member for student in students))
         return Result(model, course.n_iter, course.termination, course.history)
 
@@ -153,17 +153,17 @@ class TDDCClassifier(SemiSupervisedClassifier):
         if spare:
             return max(spare, key=lambda trial: trial.diversity).candidate
         decorator = Decorator(task, task.labeled_rows, task.labeled.labels, self.artificial_share)
-        return decorator.candidate(learner, Average(tuple(s.member for s in students)))
+        return next(decorator.candidates(learner, Average(tuple(s.member for s in students))))
 
     def _mean_divergence(self, students: list[Student]) -> float:
         pairs = list(combinations(students, 2))
         return sum(divergence(a.on_probe, b.on_probe, self.divergence) for a, b in pairs) / 3
 
-    def _rebuilt(self, task: Task, student: Student, students: list[Student]) -> Student:
+    def _rebuilt(self, task: Task, student: Student) -> Student:
         """One DECORATE trial on the member's own training rows."""
         own = task.labeled + student.lesson
         decorator = Decorator(task, task.rows.take(own.index), own.labels, self.artificial_share)
-        candidate = decorator.candidate(student.learner, student.member)
+        candidate = next(decorator.candidates(student.learner, student.member))
         labels = task.labeled.labels
         with_candidate = error_rate(student.on_labeled + candidate.on_labeled, labels)
         return candidate if with_candidate <= error_rate(student.on_labeled, labels) else student

@@ -10,21 +10,21 @@ from tritrain.methods.members import TreeLearner, Vote, choose_learners
 from tritrain.methods.rounds import Decision, Student, Teachers, run_rounds
 from tritrain.methods.task import Result, Sample, Task
 
-_ROUNDING = 1e-9  # Errors are ratios of counts, so whole-number bounds are met exactly.
+ROUNDING = 1e-9  # Votes and errors are ratios of counts, and often meet a bound exactly.
 
 
 def rows_to_take(error: float, last_error: float, last_size: int, offered: int) -> int:
     """The most rows, of those offered, that keep equation 2: error × rows must fall."""
     if error >= last_error:
         return 0
-    least = error / (last_error - error) + _ROUNDING
+    least = error / (last_error - error) + ROUNDING
     last_size = last_size or math.floor(least + 1)
     if last_size >= offered:
         return 0
-    if error * offered < last_error * last_size - _ROUNDING:
+    if error * offered < last_error * last_size - ROUNDING:
         return offered
     if last_size > least:
-        return math.ceil(last_error * last_size / error - 1 - _ROUNDING)
+        return math.ceil(last_error * last_size / error - 1 - ROUNDING)
     return 0
 
 
