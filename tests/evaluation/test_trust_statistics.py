@@ -82,6 +82,13 @@ def test_the_estimate_and_its_interval_by_hand():
     np.testing.assert_allclose(curve, [(0, 1, 0.85), (0.95, 0.5, 0.95)])
 
 
+def test_thousands_of_held_out_answers_outweigh_an_overconfident_final_model():
+    held_out = np.full(27_000, 0.9), np.arange(27_000) % 10 > 0, np.arange(27_000)
+    found = Evidence(np.full(20_000, 0.95), *held_out, "random").accuracy()
+    assert found.estimate == pytest.approx(0.905)
+    assert found.low <= 0.9 < 0.949 < found.high
+
+
 def test_precision_and_recall_are_given_only_with_enough_rows():
     labels, answers = [0] * 8 + [1] * 3, [0] * 6 + [1] * 2 + [1] * 3
     confusion = confusion_counts(np.array(labels), np.eye(2)[answers])

@@ -9,6 +9,7 @@ from tritrain.evaluation.shift import Sampling
 _Z = 1.96
 _OVERLAP = 1.3  # Folds share training rows, so their answers vary more than independent ones.
 _HALF_TRUST = 100  # With this many held-out answers, half of their surprise is believed.
+_HALF_COUNT = 3_000  # With this many, their plain count weighs as much as the forecast.
 _CORRECTION_WORTH = 300  # A corrected estimate is never as sure as this many random labels.
 _FEWEST_FOR_A_RATE = 5
 _CURVE_POINTS = 20
@@ -62,7 +63,10 @@ class Evidence:
         spread = _Z**2 * inverse_size
         center = (estimate + spread / 2) / (1 + spread)
         reach = np.sqrt(center * (1 - center) * spread / (1 + spread))
-        return Accuracy(estimate, max(float(center - reach), 0.0), min(float(center + reach), 1.0))
+        ends = [center - reach, center + reach]
+        if self.sampling == "random":  # With thousands of labels, these two can lie farther apart.
+            ends += [self._forecast(0), self.right.mean()]
+        return Accuracy(estimate, max(float(min(ends)), 0.0), min(float(max(ends)), 1.0))
 
     def coverage(self) -> tuple[CoveragePoint, ...]:
         """From keeping every row to keeping only the surest."""
@@ -80,6 +84,12 @@ class Evidence:
         return self.unlabeled if len(self.unlabeled) else self.held_out
 
     def _expected_accuracy(self, threshold: float) -> float:
+        """The forecast, giving way to the plain count once a random sample is very large."""
+        right = self.right[(self.held_out >= threshold) & (self.sampling == "random")]
+        total = _HALF_COUNT * self._forecast(threshold) + right.sum()
+        return float(total / (_HALF_COUNT + len(right)))
+
+    def _forecast(self, threshold: float) -> float:
         """Mean confidence, moved by how much better than promised a random sample turned out."""
         expected = self._judged[self._judged >= threshold].mean()
         if self.sampling == "random":

@@ -16,7 +16,7 @@ from tritrain.learners.neighbors import squared_distances
 _SAMPLE = 500  # Of candidates, of rows that they inform about, and of labeled rows.
 _MOST_PICKS = 250  # Past this many, the rest are drawn by uncertainty alone.
 _NOISE = 0.1
-_FOCUS = (2, 20)
+_FOCUS = (1.5, 20)  # The least and the greatest power of the rank.
 _LABELS_PER_FOCUS = 10
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_LEAST_ODDS = 5.0  # Of the likeliest class against the given one.
+_LEAST_CONFIDENCE = 0.8
 _FEWEST_IN_CLASS = 4
 
 
@@ -22,14 +22,11 @@ def find_suspects(
     positions: np.ndarray, labels: np.ndarray, held_out: np.ndarray
 ) -> tuple[Suspect, ...]:
     """The most doubtful first. `held_out` is calibrated."""
-    odds = held_out.max(axis=1) / held_out[np.arange(len(labels)), labels]
-    # A class with so few examples is missed for want of them, whether or not they are right.
-    listed = np.flatnonzero(
-        (odds >= _LEAST_ODDS) & (np.bincount(labels)[labels] >= _FEWEST_IN_CLASS)
-    )
+    likelier, confidence = held_out.argmax(axis=1), held_out.max(axis=1)
+    # A class with very few examples is missed for want of them, whether or not they are right.
+    is_learnable = np.bincount(labels)[labels] >= _FEWEST_IN_CLASS
+    listed = np.flatnonzero((likelier != labels) & (confidence >= _LEAST_CONFIDENCE) & is_learnable)
     return tuple(
-        Suspect(
-            int(positions[i]), int(labels[i]), int(held_out[i].argmax()), float(held_out[i].max())
-        )
-        for i in listed[np.argsort(-odds[listed], kind="stable")]
+        Suspect(int(positions[i]), int(labels[i]), int(likelier[i]), float(confidence[i]))
+        for i in listed[np.argsort(-confidence[listed], kind="stable")]
     )
