@@ -147,7 +147,7 @@ def _add_shares(
     leaf_share: np.ndarray,
     shares: np.ndarray,
 ) -> None:
-    """Walk a batch of rows down a tree together, a level at a time, with no branch to mispredict."""
+    """Walk a batch of rows down a tree together, level by level, with no branch to mispredict."""
     node_of, walking = np.empty(256, np.uint32), np.empty(256, np.uint32)
     for start in range(0, len(matrix), 256):
         batch, batch_shares = matrix[start : start + 256], shares[start : start + 256]
