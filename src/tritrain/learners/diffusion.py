@@ -12,12 +12,12 @@ from scipy import sparse
 from tritrain.learners.axes import leading_eigenvectors
 from tritrain.learners.neighbors import nearest
 
-_MOST_ANCHORS = 200
+_MOST_ANCHORS = 320
 _CENTERING_PASSES = 2
 _LINKS = 3
 _STAYING = 0.3  # Discounts an anchor's link to itself, which would stall the walk.
 _STEPS = 16
-_MOST_COORDINATES = 24
+_MOST_COORDINATES = 40
 
 
 @dataclass(frozen=True, eq=False)

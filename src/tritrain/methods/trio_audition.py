@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -28,20 +29,23 @@ from tritrain.methods.trio_views import separating_view, split_view
 
 # Each choice and its head start, as the logarithm of a weight. A view that the labels shaped
 # flatters its own held-out answers, and so starts behind.
-MEMBERS = {"forest": 0.0, "kernel": 0.0, "linear": -0.7}
-FORESTS = {"random": 0.0, "greedy": 0.0}
+MEMBERS = {"forest": 0.0, "kernel": 0.0, "linear": -1.4}
+FORESTS = {"random": 0.0, "greedy": -0.6}
 VIEWS = {"principal": 0.0, "whitened": 1.0, "diffused": 0.8, "split": -1.0, "separating": -0.2}
 SHAPES = {Shape(1, 0.02): 0.7, Shape(1, 0.2): -0.3, Shape(3, 0.25): -0.5, Shape(5, 0.03): 0.5}
 LINEARS: dict[tuple[Space, float], float] = {("principal", 0.5): 0.0, ("whitened", 0.5): 0.0}
 
-# What a unit of evidence adds to a head start. Kernels are tested more exactly than the rest.
-TRUST, TRUST_IN_KERNELS = 0.2, 0.4
+# What a unit of evidence adds to a head start: less than 1, since a blend beats its best part.
+TRUST_IN_MIXTURES, TRUST_IN_KERNELS = 0.6, 0.3
+
+FOREST_IS_FULL = 150  # With this many labels it takes no pseudo-labels.
 
 _MOST_TESTED = 500
 _FOLDS = 8
+_MIXING_STEPS = 4
 _RANDOM_TREES, _GREEDY_TREES = 32, 24
 _NEGLIGIBLE = 0.15  # Of the largest weight.
-_MOST_VIEWS = 2
+_MOST_VIEWS = 3
 
 
 @dataclass(frozen=True)
@@ -74,28 +78,43 @@ class Audition:
         self.tested = task.labeled[:_MOST_TESTED]
 
     def cast(self) -> Cast:
-        random, _ = self._forest(View(self.geometry, "slanted"), _RANDOM_TREES, greedy=False)
+        # A forest that will not be grown again after a lesson can afford more trees.
+        n_trees = _RANDOM_TREES * (1 if len(self.tested) < FOREST_IS_FULL else 2)
+        random, _ = self._forest(View(self.geometry, "slanted"), n_trees, greedy=False)
         greedy, trees = self._forest(View(self.geometry, "raw"), _GREEDY_TREES, greedy=True)
         members = [
             self._blend([random, greedy], FORESTS.values()),
             self._kernels(trees),
             self._blend([self._linear(*each) for each in LINEARS], LINEARS.values()),
         ]
-        weights = self._weigh([member.held_out for member in members], MEMBERS.values(), TRUST)
+        weights = self._mix(members, MEMBERS.values())
         return Cast(members, weights, self.tested.labels)
 
     def _weigh(
         self, held_out: Iterable[np.ndarray], head_starts: Iterable[float], trust: float
     ) -> np.ndarray:
-        # Tempered, the more so with many labels, because a blend beats its best part.
-        trust *= (50 / len(self.tested)) ** 0.3
         merits = trust * evidence(np.array(list(held_out)), self.tested.labels)
         return softmax(merits + list(head_starts))
 
+    def _mix(self, candidates: list[Candidate], head_starts: Iterable[float]) -> np.ndarray:
+        """Tries whole mixtures, so that a candidate also gains by making up for the others."""
+        grid = product(range(_MIXING_STEPS + 1), repeat=len(candidates))
+        mixtures = (
+            np.array([parts for parts in grid if sum(parts) == _MIXING_STEPS]) / _MIXING_STEPS
+        )
+        held_out = np.tensordot(mixtures, [each.held_out for each in candidates], 1)
+        return self._weigh(held_out, mixtures @ list(head_starts), TRUST_IN_MIXTURES) @ mixtures
+
     def _blend(self, candidates: list[Candidate], head_starts: Iterable[float]) -> Candidate:
-        weights = self._weigh([each.held_out for each in candidates], head_starts, TRUST)
-        kept = np.flatnonzero(_without_negligible(weights))
-        return _blended([candidates[i] for i in kept], weights[kept])
+        weights = self._mix(candidates, head_starts)
+        weights = _without_negligible(weights)
+        kept = [each for each, weight in zip(candidates, weights, strict=True) if weight]
+        shares = tuple((weights[weights > 0] / weights.sum()).tolist())
+        return Candidate(
+            BlendLearner(tuple(each.learner for each in kept), shares),
+            Blend(tuple(each.member for each in kept), shares),
+            np.tensordot(shares, [each.held_out for each in kept], 1),
+        )
 
     def _forest(self, view: View, n_trees: int, greedy: bool) -> tuple[Candidate, Trees]:
         """Each tree leaves out one fold, so the forest is its own cross-validation."""
@@ -144,7 +163,7 @@ class Audition:
         totals = weights.sum(axis=1)
         best = [i for i in np.argsort(-totals, kind="stable")[:_MOST_VIEWS] if totals[i]]
         kernels = [self._kernel(views[i], weights[i] / totals[i], held_out[i]) for i in best]
-        return _blended(kernels, totals[best])
+        return self._blend(kernels, np.log(totals[best]))
 
     def _kernel(self, view: View, shares: np.ndarray, held_out: np.ndarray) -> Candidate:
         task = self.task
@@ -155,12 +174,3 @@ class Audition:
 
 def _without_negligible(weights: np.ndarray) -> np.ndarray:
     return np.where(weights < _NEGLIGIBLE * weights.max(), 0, weights)
-
-
-def _blended(candidates: list[Candidate], weights: np.ndarray) -> Candidate:
-    shares = tuple((weights / weights.sum()).tolist())
-    return Candidate(
-        BlendLearner(tuple(candidate.learner for candidate in candidates), shares),
-        Blend(tuple(candidate.member for candidate in candidates), shares),
-        np.tensordot(shares, [candidate.held_out for candidate in candidates], 1),
-    )

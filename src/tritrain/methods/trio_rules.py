@@ -6,14 +6,15 @@ from tritrain.learners.class_shares import estimate_shares, with_shares
 from tritrain.learners.softmax import softmax
 from tritrain.methods.rounds import Decision, Student, Teachers
 from tritrain.methods.task import Sample, Task
-from tritrain.methods.trio_audition import Cast
+from tritrain.methods.trio_audition import FOREST_IS_FULL, Cast
 
-_ENOUGH_LABELS = 400
+SUREST = 0.7  # The share of each class that is offered.
+PULL = 0.8  # How far the pseudo-labels' class shares move toward the estimated ones.
+
 _SHARPNESS = 12
-PULL = 0.8  # How far pseudo-labels' class shares move toward the estimated ones.
-SUREST = 0.7
-_FULL_SAMPLE = 250  # A lesson tops a member's rows up to this many.
-_LESSONS = ((50, 30), (50, 50), (1000, 200))  # Per member: the fewest rows, and their total weight.
+_HEAVIEST = 0.9  # A pseudo-label always weighs less than a given one.
+# Per member: the number of rows that a lesson tops its labels up to, and the lesson's weight.
+_LESSONS = ((FOREST_IS_FULL, 30), (200, 50), (500, 200))
 
 
 class TrioRules:
@@ -29,14 +30,14 @@ class TrioRules:
         return float(np.mean(answers.argmax(axis=1) != self.cast.labels))
 
     def decide(self, student: Student, teachers: Teachers, error: float) -> Decision:
-        n_labels = len(self.task.labeled)
-        if n_labels > _ENOUGH_LABELS:
+        full, worth = _LESSONS[self._seat(student)]
+        room = full - len(self.task.labeled)
+        if room <= 0:
             return Decision(outcome="there are so many labels that pseudo-labels would add nothing")
         trio = sorted([student, *teachers], key=self._seat)
         offer = self._offer(np.tensordot(self.cast.weights, [each.on_probe for each in trio], 1))
-        fewest, worth = _LESSONS[self._seat(student)]
-        lesson = offer.draw(max(fewest, _FULL_SAMPLE - n_labels), self.task.rng)
-        weights = np.full(len(lesson), min(worth / len(lesson), 0.99))
+        lesson = offer.draw(room, self.task.rng)
+        weights = np.full(len(lesson), min(worth / len(lesson), _HEAVIEST))
         return Decision(Sample(lesson.index, lesson.labels, weights), offered=len(offer))
 
     def _seat(self, student: Student) -> int:

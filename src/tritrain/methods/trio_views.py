@@ -13,13 +13,16 @@ _MOST_COLUMNS = 96
 _MOST_ROWS = 1000
 _LEAST_USE = 0.05
 _STRETCH = 0.3
+_SOFTENING = 0.6
 
 
 def split_view(task: Task, geometry: Geometry, forest: Trees) -> View:
     """Each column is scaled by how much the forest splits on it, which suits rule-like data."""
     sources = geometry.sources
     use = column_use(forest)[sources] / np.sqrt(np.bincount(sources)[sources])
-    return _scaled_view(task, geometry, use / (use.mean() + 1e-9) + _LEAST_USE, stretch=0)
+    return _scaled_view(
+        task, geometry, (use / (use.mean() + 1e-9) + _LEAST_USE) ** _SOFTENING, stretch=0
+    )
 
 
 def separating_view(task: Task, geometry: Geometry) -> View:
