@@ -16,7 +16,8 @@ _MOST_ANCHORS = 320
 _CENTERING_PASSES = 2
 _LINKS = 3
 _STAYING = 0.3  # Discounts an anchor's link to itself, which would stall the walk.
-_STEPS = 16
+_SHORT_WALK, _LONG_WALK = 16, 1000  # In steps.
+_LONG_WALK_WEIGHT = 4
 _MOST_COORDINATES = 40
 
 
@@ -41,7 +42,9 @@ class DiffusionMap:
         shared[np.diag_indices_from(shared)] *= _STAYING
         scale = (shared.sum(axis=1) + 1e-9) ** -0.5
         values, vectors = leading_eigenvectors(shared * scale * scale[:, None], _MOST_COORDINATES)
-        return cls(anchors, vectors * scale[:, None] * values**_STEPS)
+        # Only what sets whole clusters apart outlasts the long walk.
+        strengths = values**_SHORT_WALK + _LONG_WALK_WEIGHT * values**_LONG_WALK
+        return cls(anchors, vectors * scale[:, None] * strengths)
 
     def transform(self, points: np.ndarray) -> np.ndarray:
         """Coordinates of length 1, so that a small cluster is as tight as a large one."""

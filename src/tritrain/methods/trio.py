@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from tritrain.features.rows import Rows
+from tritrain.learners.blas import one_blas_thread
 from tritrain.learners.evidence import likely_slope
 from tritrain.learners.softmax import softmax
 from tritrain.methods.base import SemiSupervisedClassifier
@@ -29,6 +30,7 @@ class Committee:
     slope: float
     favor: np.ndarray  # Per class. Above 1 for rare ones, which a blend tends to outvote.
 
+    @one_blas_thread()
     def probabilities(self, rows: Rows) -> np.ndarray:
         # Fresh blocks, so that their coordinates stay in the cache and are then let go.
         starts = range(0, max(len(rows), 1), _ROWS_AT_ONCE)
@@ -79,6 +81,7 @@ class TrioClassifier(SemiSupervisedClassifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
+    @one_blas_thread()
     def _learn(self, task: Task) -> Result:
         geometry = Geometry.of(task.rows)
         task = _bounded(task)

@@ -12,7 +12,7 @@ from tritrain.learners.kernel_ridge import Shape, leave_one_out
 from tritrain.learners.ranks import rank_columns
 from tritrain.learners.softmax import softmax
 from tritrain.learners.trees import Trees
-from tritrain.methods.task import Learner, Member, Task
+from tritrain.methods.task import Learner, Member, Sample, Task
 from tritrain.methods.trio_geometry import Geometry, Space
 from tritrain.methods.trio_members import (
     Blend,
@@ -40,6 +40,7 @@ TRUST_IN_MIXTURES, TRUST_IN_KERNELS = 0.6, 0.3
 
 FOREST_IS_FULL = 150  # With this many labels it takes no pseudo-labels.
 
+_WIDE = 300
 _MOST_TESTED = 500
 _FOLDS = 8
 _MIXING_STEPS = 4
@@ -76,6 +77,10 @@ class Audition:
     def __init__(self, task: Task, geometry: Geometry) -> None:
         self.task, self.geometry = task, geometry
         self.tested = task.labeled[:_MOST_TESTED]
+        labels = task.labeled.labels
+        self.folds = np.argsort(np.argsort(labels, kind="stable")) % _FOLDS
+        self.folds[np.bincount(labels)[labels] == 1] = -1  # A class's only row is never left out.
+        self.tested_folds = self.folds[:_MOST_TESTED]
 
     def cast(self) -> Cast:
         # A forest that will not be grown again after a lesson can afford more trees.
@@ -116,26 +121,24 @@ class Audition:
             np.tensordot(shares, [each.held_out for each in kept], 1),
         )
 
-    def _forest(self, view: View, n_trees: int, greedy: bool) -> tuple[Candidate, Trees]:
+    def _forest(self, view: View, n_trees: int, greedy: bool) -> tuple[Candidate, list[Trees]]:
         """Each tree leaves out one fold, so the forest is its own cross-validation."""
         task, labels = self.task, self.task.labeled.labels
         points = view.points(task.rows, task.labeled.index)
         ranked = rank_columns(points)
-        folds = np.argsort(np.argsort(labels, kind="stable")) % _FOLDS
-        folds[np.bincount(labels)[labels] == 1] = -1
 
         def grow(fold: int, rng: np.random.Generator) -> Trees:
-            weightings = [(folds != fold).astype(float)] * (n_trees // _FOLDS)
+            weightings = [(self.folds != fold).astype(float)] * (n_trees // _FOLDS)
             return grow_forest(ranked, labels, weightings, task.n_classes, rng, greedy)
 
         parts = task.map(lambda job: grow(*job), enumerate(task.rng.spawn(_FOLDS)))
         held_out = np.full((len(self.tested), task.n_classes), 1 / task.n_classes)
         for fold, part in enumerate(parts):
-            left_out = np.flatnonzero(folds[: len(self.tested)] == fold)
+            left_out = np.flatnonzero(self.tested_folds == fold)
             held_out[left_out] = part.probabilities(points[left_out])
         member = ForestMember(view, Trees.join(parts))
         learner = Untaught(member) if greedy else ForestLearner(view, n_trees)
-        return Candidate(learner, member, held_out), member.trees
+        return Candidate(learner, member, held_out), parts
 
     def _linear(self, space: Space, shrinkage: float) -> Candidate:
         task, learner = self.task, LinearLearner(View(self.geometry, space), shrinkage)
@@ -144,19 +147,18 @@ class Audition:
         held_out = member.discriminant.leave_one_out(points, self.tested.labels, shrinkage)
         return Candidate(learner, member, held_out)
 
-    def _kernels(self, greedy_trees: Trees) -> Candidate:
+    def _kernels(self, fold_trees: list[Trees]) -> Candidate:
         """Every shape of kernel is tried in every view, and the best views are kept."""
-        task, geometry = self.task, self.geometry
-        views = [  # In the order of `VIEWS`.
-            View(geometry, "principal"),
-            View(geometry, "whitened"),
-            View(geometry, "diffused"),
-            split_view(task, geometry, greedy_trees),
-            separating_view(task, geometry),
-        ]
-        targets = np.eye(task.n_classes)[self.tested.labels]
-        points = (view.points(task.rows, self.tested.index) for view in views)
-        held_out = [leave_one_out(each, targets, list(SHAPES)) for each in points]
+        free = [View(self.geometry, space) for space in ("principal", "whitened", "diffused")]
+        views = free + self._shaped_views(self.task.labeled, Trees.join(fold_trees))
+        held_out = np.array([self._leave_one_out(view) for view in views])
+        if len(self.geometry.sources) > max(len(self.tested), _WIDE):
+            # So many columns can fit any labels, so views are shaped anew without each fold.
+            for fold, trees in enumerate(fold_trees):
+                left_out = self.tested_folds == fold
+                shaped = self._shaped_views(self.task.labeled[self.folds != fold], trees)
+                for answers, view in zip(held_out[len(free) :], shaped, strict=True):
+                    answers[:, left_out] = self._leave_one_out(view)[:, left_out]
         head_starts = (view + shape for view in VIEWS.values() for shape in SHAPES.values())
         weights = self._weigh(np.concatenate(held_out), head_starts, TRUST_IN_KERNELS)
         weights = _without_negligible(weights).reshape(len(VIEWS), len(SHAPES))
@@ -164,6 +166,16 @@ class Audition:
         best = [i for i in np.argsort(-totals, kind="stable")[:_MOST_VIEWS] if totals[i]]
         kernels = [self._kernel(views[i], weights[i] / totals[i], held_out[i]) for i in best]
         return self._blend(kernels, np.log(totals[best]))
+
+    def _shaped_views(self, sample: Sample, trees: Trees) -> list[View]:
+        return [
+            split_view(self.task, self.geometry, trees),
+            separating_view(self.task, self.geometry, sample),
+        ]
+
+    def _leave_one_out(self, view: View) -> np.ndarray:
+        targets = np.eye(self.task.n_classes)[self.tested.labels]
+        return leave_one_out(view.points(self.task.rows, self.tested.index), targets, list(SHAPES))
 
     def _kernel(self, view: View, shares: np.ndarray, held_out: np.ndarray) -> Candidate:
         task = self.task

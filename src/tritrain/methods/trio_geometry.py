@@ -12,6 +12,7 @@ from tritrain.learners.diffusion import DiffusionMap
 from tritrain.learners.warp import RankWarp
 
 MOST_AXES = 40
+RANK_SHARE = 0.5
 
 _MOST_ROWS = 3000
 _MOST_ROWS_IF_WIDE = 1000
@@ -19,7 +20,6 @@ _FARTHEST = 4.0  # In deviations.
 _RANK_SCALE = 12**0.5  # Gives ranks without ties a deviation of 1.
 _WHITENING_FLOOR = 0.015  # Of the mean variance.
 _MOST_TREE_AXES = 8
-_RANK_SHARE = 0.5
 
 Space = Literal["raw", "evened", "principal", "whitened", "diffused", "slanted"]
 
@@ -82,7 +82,7 @@ class Geometry:
         most = _MOST_ROWS if width < _MOST_ROWS_IF_WIDE else _MOST_ROWS_IF_WIDE
         matrix = rows.matrix[np.random.default_rng(0).permutation(len(rows))[:most]]
         warp = RankWarp.fit(scaler.transform(matrix)[:, : len(scaler.numbers)])
-        evener = Evener(scaler, warp, np.where(rows.embedded[scaler.numbers], 0, _RANK_SHARE))
+        evener = Evener(scaler, warp, np.where(rows.embedded[scaler.numbers], 0, RANK_SHARE))
         plain, evened = evener.transform(matrix)
 
         _, axes = principal_axes(evened - evened.mean(axis=0), MOST_AXES)

@@ -5,7 +5,7 @@ import numpy as np
 from tritrain.learners.axes import principal_axes
 from tritrain.learners.forest import column_use
 from tritrain.learners.trees import Trees
-from tritrain.methods.task import Task
+from tritrain.methods.task import Sample, Task
 from tritrain.methods.trio_geometry import MOST_AXES, Geometry, Projection
 from tritrain.methods.trio_members import View
 
@@ -25,11 +25,11 @@ def split_view(task: Task, geometry: Geometry, forest: Trees) -> View:
     )
 
 
-def separating_view(task: Task, geometry: Geometry) -> View:
+def separating_view(task: Task, geometry: Geometry, sample: Sample) -> View:
     """Each column is scaled by how far apart the classes' means lie in it."""
-    points = geometry.place(task.rows, "evened")[task.labeled.index]
+    points = geometry.place(task.rows, "evened")[sample.index]
     points -= points.mean(axis=0)
-    is_class = np.eye(task.n_classes)[task.labeled.labels]
+    is_class = np.eye(task.n_classes)[sample.labels]
     between = (points.T @ is_class) ** 2 @ (1 / np.maximum(is_class.sum(axis=0), 1))
     explained = between / (np.einsum("ij,ij->j", points, points) + 1e-9)
     by_chance = (task.n_classes - 1) / len(points)

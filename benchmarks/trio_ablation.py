@@ -1,0 +1,82 @@
+"""What each part of Trio is worth: the change in accuracy and macro-F1 when it is taken out.
+
+python benchmarks/trio_ablation.py DATA_FOLDER [--seeds 5]
+
+It uses the tables of suite/ and paper/ that Trio was designed on.
+"""
+
+import argparse
+from contextlib import nullcontext
+from pathlib import Path
+from unittest.mock import patch
+
+import pandas as pd
+from suite import HELD_OUT, load_suite, splits
+
+from tritrain import TrioClassifier
+from tritrain.features.rows import Rows
+from tritrain.methods import trio, trio_audition, trio_geometry, trio_rules
+
+NEVER = -1e4  # As a head start.
+
+WITHOUT = {
+    **{
+        f"the {name} {kind}": patch.dict(choices, {name: NEVER})
+        for kind, choices in [
+            ("member", trio_audition.MEMBERS),
+            ("trees", trio_audition.FORESTS),
+            ("view", trio_audition.VIEWS),
+        ]
+        for name in choices
+    },
+    "evidence": patch.multiple(trio_audition, TRUST_IN_MIXTURES=0, TRUST_IN_KERNELS=0),
+    "class shares": patch.object(trio_rules, "PULL", 0),
+    "keeping only the surest": patch.object(trio_rules, "SUREST", 1),
+    "the favor for rare classes": patch.object(trio, "RARE_FAVOR", 0),
+}
+
+
+def variants(split, seed):
+    """Each variant's name and scores."""
+
+    def score(rows, y, change=None, **settings):
+        with change or nullcontext():
+            model = TrioClassifier(random_state=seed, **settings).fit(rows, y)
+        return split.score(model.predict(split.X_test))
+
+    rows = Rows.fit(split.X)  # Shared, with its geometry.
+    yield "nothing", score(rows, split.y)
+    yield "unlabeled rows", score(split.X.iloc[split.labeled], split.given)
+    yield "pseudo-labels", score(rows, split.y, max_iter=0)
+    yield "ranks", score(split.X, split.y, patch.object(trio_geometry, "RANK_SHARE", 0))
+    for name, change in WITHOUT.items():
+        yield name, score(rows, split.y, change)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path, help="the folder that holds suite/ and paper/")
+    parser.add_argument("--seeds", type=int, default=5)
+    args = parser.parse_args()
+    tables = load_suite(args.data / "suite") | load_suite(args.data / "paper")
+    tables = {name: table for name, table in tables.items() if name not in HELD_OUT}
+
+    scores = {}
+    for table, n, seed, split in splits(tables, seeds=args.seeds):
+        settings = {n: split} | ({"10 a class": split.with_labels_per_class(10)} if n == 20 else {})
+        for setting, chosen in settings.items():
+            for name, score in variants(chosen, seed):
+                scores[name, setting, table, seed] = score
+    frame = pd.DataFrame(scores).T
+    print(frame.loc["nothing"].groupby(level=0, sort=False).mean().round(1).T, end="\n\n")
+    changes = {name: frame.loc[name] - frame.loc["nothing"] for name in frame.index.unique(0)[1:]}
+    changes = pd.concat(changes)
+    report = changes.accuracy.groupby(level=[0, 1], sort=False).mean().unstack(sort=False)
+    overall = changes.groupby(level=0, sort=False)
+    report["all"], report["error"] = overall.accuracy.mean(), overall.accuracy.sem()
+    report["macro-F1"] = overall.f1.mean()
+    print(report.round(2).to_string())
+
+
+if __name__ == "__main__":
+    main()
