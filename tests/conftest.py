@@ -40,7 +40,7 @@ def orders():
                 rng.random(240) < 0.1, np.nan, (rng.normal(size=240) - 3 * truth).round(1)
             ),
             "region": rng.choice(["north", "south", "east"], 240),
-            "placed": pd.date_range("2024-01-01", periods=240).strftime("%Y-%m-%d"),
+            "placed": (np.datetime64("2024-01-01") + np.arange(240) * 97 % 240).astype(str),
             "comment": [" ".join([words[t], *more]) for t, more in zip(truth, filler, strict=True)],
             "status": np.array(["late", "refund", "fine"])[truth],
         }

@@ -3,6 +3,7 @@
 import csv
 import errno
 import io
+import os
 import re
 import subprocess
 import sys
@@ -229,3 +230,92 @@ def test_help_imports_nothing_heavy():
     )
     assert "reproduce" in output.stdout
     assert not {"numpy", "pandas", "numba", "sklearn"} & set(output.stdout.split())
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_units_and_totals_are_kept_but_change_no_answer(command, orders, suffix):
+    table = orders[0][["status", "amount", "weight"]]
+    rows = table.to_numpy().tolist()
+    rows = [[None, "EUR", "kg"], *rows[:9], list(table), *rows[9:], ["Total", 960, -640]]
+    messy = pd.DataFrame([*rows, ["Source: our shop", None, None]], columns=table.columns)
+    (messy.to_csv if suffix == "csv" else messy.to_excel)(f"messy.{suffix}", index=False)
+    summary = command(f"label messy.{suffix} --target status --method tri --json").summary
+    assert (summary["rows"], list(summary["classes"])) == (240, ["fine", "late", "refund"])
+    assert "row 244 (totals)" in summary["notes"][-1]
+    command(f"predict messy-labeled/model.tritrain messy.{suffix} --out new.{suffix}")
+
+    clean = tritrain.label(table, "status", method="tri").table.status_predicted.tolist()
+    for path in summary["outputs"]["table"], f"new.{suffix}":
+        written = read_table(path).cells
+        assert_frame_equal(written.iloc[:, :3], read_table(f"messy.{suffix}").cells)
+        assert written.index[written.status_predicted == ""].tolist() == [0, 10, 242, 243]
+        assert written.status_predicted[62:242].tolist() == clean[60:]
+    forced = command(f"label messy.{suffix} --target status --method tri --all-rows --force --json")
+    assert "Total" in forced.summary["classes"]
+
+
+def test_a_users_own_confidence_column_is_not_overwritten(command, orders):
+    orders[0].assign(status_confidence="high").to_csv("orders.csv", index=False)
+    assert "Rename that column" in command(LABEL).err
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_a_saved_index_is_no_feature(command, orders, suffix):
+    some = orders[0].sample(100, random_state=0)
+    getattr(some, f"to_{suffix}")(f"some.{suffix}")
+    summary = command(f"label some.{suffix} --target status --method tri --json").summary
+    assert [summary["columns"][name] for name in summary["columns"] if name not in some] == [
+        "ignored"
+    ]
+
+
+def test_answers_follow_the_new_files_decimal_mark_and_json_is_utf8(command, orders):
+    command(f"{LABEL} --method tri")
+    later = orders[0].assign(region="Köln")
+    later.to_csv("later.csv", index=False, sep=";", decimal=",", encoding="cp1252")
+    for out in "a.csv", "a.jsonl":
+        command(f"predict {MODEL} later.csv --out {out}")
+    assert (
+        pd.read_csv("a.csv", sep=";", decimal=",", encoding="cp1252").status_confidence.max() <= 1
+    )
+    assert set(pd.read_json("a.jsonl", lines=True).region) == {"Köln"}
+
+
+def test_a_todo_file_is_read_in_the_tables_encoding(command, orders):
+    table = orders[0].assign(status=None, region="naïve")
+    table.to_csv("orders.csv", index=False, encoding="cp1252")
+    Path("todo.csv").write_text("tritrain_row,status\n2,naïve\n3,wise\n", encoding="cp1252")
+    run = command(f"{LABEL} --labels todo.csv --encoding cp1252 --method tri --json")
+    assert list(run.summary["classes"]) == ["naïve", "wise"]
+
+
+def test_a_class_minus_one_stays_one_in_the_next_round(command):
+    Path("t.libsvm").write_text("".join(f"{n % 2 * 2 - 1} 1:{n % 2 + n / 99}\n" for n in range(20)))
+    command("label t.libsvm --target 1 --method tri")
+    again = command("label t-labeled/labeled.csv --target 1 --method tri --json")
+    assert again.summary["classes"] == {"-1": 10, "1": 10}
+
+
+def test_the_result_comes_first_and_no_line_is_padded(command):
+    lines = command(f"{LABEL} --method tri").out.splitlines()
+    assert lines[0] == "Labeled 180 rows from 60 given labels."
+    assert all(line == line.rstrip() for line in lines)
+
+
+def test_an_ascii_terminal_and_an_interrupt_that_surfaces_as_another_error():
+    script = """
+import signal, tritrain.cli
+def run():
+    print("\\u662f")
+    try:
+        signal.raise_signal(signal.SIGTERM)
+    except KeyboardInterrupt as error:
+        raise SystemError from error
+tritrain.cli.run = run
+tritrain.cli.main()
+"""
+    plain = os.environ | {"PYTHONIOENCODING": "ascii"}
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, env=plain, check=False
+    )
+    assert (done.returncode, done.stdout.strip(), done.stderr) == (130, rb"\u662f", b"")

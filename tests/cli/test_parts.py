@@ -75,3 +75,20 @@ def test_a_cluster_writes_the_same_files_as_threads(command):
     ) as cluster:
         assert command(f"{LABEL} --out cluster --scheduler {cluster.scheduler_address}").status == 0
     assert files("cluster") == files("threads")
+
+
+def test_parts_may_be_empty_or_lack_the_target(command, table):
+    table[:0].to_parquet("parts/a.parquet")
+    Path("parts/b.parquet").touch()
+    table[200:].drop(columns="status").to_parquet("parts/c.parquet", index=False)
+    summary = command(f"{LABEL} --method tri --json").summary
+    assert (summary["rows"], summary["labeled"]) == (280, 60)
+    assert command(f"predict {MODEL} parts --out answers --json").summary["rows"] == 280
+
+
+def test_columns_in_folder_names_are_kept(command, table):
+    table.to_parquet("split", partition_cols=["region"])
+    summary = command("label split --target status --method tri --json").summary
+    assert summary["columns"]["region"] == "category"
+    written = pd.read_parquet("split-labeled/labeled").sort_values("n")
+    assert written.region.tolist() == table.region.tolist()

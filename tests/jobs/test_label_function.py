@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from pandas.testing import assert_frame_equal
@@ -144,3 +145,18 @@ def test_suggest_without_a_target_covers_every_class(orders):
 def test_what_is_no_table(table, message):
     with pytest.raises(InputError, match=message):
         tritrain.label(table, "y")
+
+
+def test_a_number_as_the_unlabeled_mark_can_be_saved(orders, tmp_path):
+    table = orders[0].assign(status=pd.factorize(orders[0].status)[0])
+    model = tritrain.label(table, "status", method="tri", unlabeled=-1).model
+    tritrain.save(model, tmp_path / "model")
+    assert tritrain.load(tmp_path / "model").classes == (0, 1, 2)
+
+
+def test_string_views_and_two_levels_of_column_names(orders):
+    table = orders[0][["amount", "region", "status"]]
+    views = pd.arrays.ArrowExtensionArray(pa.array(table.region.tolist(), pa.string_view()))
+    odd = pd.concat({"order": table.assign(region=views)}, axis=1)
+    answers = tritrain.label(odd, 3, method="tddc").table.iloc[:, -2]
+    assert answers.tolist() == tritrain.label(table, 3, method="tddc").table.iloc[:, -2].tolist()

@@ -283,3 +283,13 @@ def test_a_random_table_in_a_random_dialect_survives(
         table.layout.dialect,
         table.layout.encoding,
     )
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [("cp1252", ["Zürich", "São Paulo"]), ("cp1252", ["café", "tea"]), ("gbk", ["正常", "异常"])],
+)
+def test_a_few_repeated_words_among_numbers_tell_the_encoding(tmp_path, encoding, words):
+    rows = "".join(f"{n / 7:.3f},{n * 1.37:.2f},{words[n % 2]}\n" for n in range(300))
+    (tmp_path / "t.csv").write_bytes(f"a,b,c\n{rows}".encode(encoding))
+    assert read_table(tmp_path / "t.csv").cells.c[:2].tolist() == words

@@ -1,6 +1,7 @@
 """The command: options, progress, messages and exit codes."""
 
 import gc
+import io
 import logging
 import os
 import signal
@@ -69,13 +70,34 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 
 def main() -> None:
-    # A polite kill then unwinds as Ctrl-C does, and removes unfinished files.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    interruptions = _interrupt_on_signals()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may lack some of a label's letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(50_000)  # Imports make many objects, and no garbage worth looking for.
-    status = run()
+    try:
+        status = run()
+    except Exception:
+        if not interruptions:  # Compiled code and imports pass one on as some other error.
+            raise
+        status = _INTERRUPTED
     gc.freeze()
     if status:  # Do not wait for threads that are busy with parts which nobody wants now.
-        sys.stderr.flush()
-        with suppress(OSError):
+        with suppress(OSError, AttributeError):
+            sys.stderr.flush()
             sys.stdout.flush()
         os._exit(status)
+
+
+def _interrupt_on_signals() -> list[int]:
+    """Make a polite kill or a closed terminal unwind as Ctrl-C does, removing unfinished files."""
+    received = []
+
+    def interrupt(number: int, frame: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt
+
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+            signal.signal(number, interrupt)
+    return received

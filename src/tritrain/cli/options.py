@@ -63,6 +63,9 @@ _GROUPS: dict[str, dict[str, Any]] = {
         "header": _option(
             bool | None, "--header/--no-header", "Whether a row names the columns.", _READING
         ),
+        "all_rows": _option(
+            bool | None, "--all-rows", "Take rows like units or totals for data too.", _READING
+        ),
         "sheet": _option(str | None, "--sheet", "The sheet of a workbook.", _READING, "NAME"),
         "unescape": _option(
             bool | None,

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from rich import box
 from rich.table import Table
+from rich.text import Text
 
 from tritrain.cli.terminal import printable, results
 from tritrain.report import sentences
@@ -24,60 +25,60 @@ _KINDS = {
 
 
 def show_label(summary: Summary) -> None:
-    _list("Read", [*summary["reading"], *_column_lines(summary["columns"])])
+    _write(sentences.result(summary), "bold")
+    _write(sentences.accuracy(summary), "bold")
+    if summary["unlabeled"]:
+        _write(sentences.verdict(summary))
     _classes(
         summary["target"],
         {"Given": summary["classes"], "Model-labeled": summary["predicted"]},
     )
-    results.print(sentences.result(summary), style="bold")
-    results.print(sentences.accuracy(summary), style="bold")
-    if summary["unlabeled"]:
-        results.print(sentences.verdict(summary))
-    results.print()
-    _list("Notes", [*summary["notes"], *_suspect_lines(summary["suspects"])])
+    _notes([*summary["notes"], *_suspect_lines(summary["suspects"])])
+    _reading(summary, _column_lines(summary["columns"]))
     _outputs(summary)
 
 
 def show_predict(summary: Summary) -> None:
-    _list("Read", summary["reading"])
-    _classes(summary["target"], {"Predicted": summary["predicted"]})
     unsure = summary["rows"] - sum(summary["predicted"].values())
     left = f" {unsure:,} less certain were left blank." if unsure else ""
-    results.print(f"Predicted {count(summary['rows'], 'row')}.{left}", style="bold")
+    _write(f"Predicted {count(summary['rows'], 'row')}.{left}", "bold")
     if found := summary["accuracy"]:
-        results.print(
+        _write(
             f"Accuracy on the file's {count(summary['labeled'], 'labeled row')}: "
             f"{percent(found['estimate'])} (95% interval: {percent(found['low'])} to "
             f"{percent(found['high'])}). That is too high if the model learned from them."
         )
-    results.print()
-    _list("Notes", summary["notes"])
+    _classes(summary["target"], {"Predicted": summary["predicted"]})
+    _notes(summary["notes"])
+    _reading(summary)
     _outputs(summary)
 
 
 def show_suggest(summary: Summary, todo: "pd.DataFrame") -> None:
-    _list("Read", summary["reading"])
+    _write(f"Label {'this row' if len(todo) == 1 else f'these {len(todo):,} rows'} next.", "bold")
     shown = todo.iloc[:, : max(2, results.width // 14)]
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    table = _table()
     for name in ["Row", *shown.columns[1:]]:
         table.add_column(printable(name), max_width=24, no_wrap=True)
     for cells in shown.astype(object).fillna("").itertuples(index=False):
         table.add_row(*map(printable, cells))
-    results.print(table, "")
-    _list("Notes", summary["notes"])
+    results.print("", table, "")
+    _notes(summary["notes"])
+    _reading(summary)
     target = summary["target"]
     if out := summary["outputs"].get("table"):
         step = f"Fill in {target!r} in {out}, then pass --labels {out} to label or suggest."
     else:
         step = f"Type under {target!r} and run again, or get a file to fill in with --out todo.csv."
-    results.print(
-        f"Label {'this row' if len(todo) == 1 else f'these {len(todo):,} rows'} next.", style="bold"
-    )
-    results.print(printable(step))
+    results.print(printable(step), soft_wrap=True)
+
+
+def _table() -> Table:
+    return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
 
 
 def _classes(target: str, counts: dict[str, dict[str, int]]) -> None:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    table = _table()
     table.add_column(printable(target), max_width=40, no_wrap=True)
     for heading in counts:
         table.add_column(heading, justify="right")
@@ -86,7 +87,7 @@ def _classes(target: str, counts: dict[str, dict[str, int]]) -> None:
         table.add_row(printable(label), *(f"{column[label]:,}" for column in counts.values()))
     if len(labels) > _MAX_CLASSES:
         table.add_row(f"and {len(labels) - _MAX_CLASSES:,} more")
-    results.print(table, "")
+    results.print("", table, "")
 
 
 def _column_lines(columns: dict[str, str]) -> list[str]:
@@ -110,15 +111,24 @@ def _first(names: list[str], most: int) -> str:
     return ", ".join(names[:most]) + more
 
 
-def _list(heading: str, lines: Iterable[str]) -> None:
-    grid = Table.grid(padding=(0, 1))
-    grid.add_column()
-    grid.add_column(overflow="fold")
-    for line in lines:
-        grid.add_row("-", printable(line))
-    if grid.row_count:
-        results.print(heading, style="bold")
-        results.print(grid, "")
+def _notes(notes: list[str]) -> None:
+    for note in notes:
+        _write(note, bullet="- ")
+    if notes:
+        results.print()
+
+
+def _reading(summary: Summary, more: Iterable[str] = ()) -> None:
+    for line in [" ".join(summary["reading"]), *more]:
+        _write(line, "dim")
+    results.print()
+
+
+def _write(text: str, style: str | None = None, bullet: str = "") -> None:
+    """Wrap at spaces, under the first word, and pad no line."""
+    for line in Text(printable(text)).wrap(results, max(results.width - len(bullet), 20)):
+        results.print(bullet + line.plain.rstrip(), style=style, soft_wrap=True)
+        bullet = " " * len(bullet)
 
 
 def _outputs(summary: Summary) -> None:

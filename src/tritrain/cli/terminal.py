@@ -3,7 +3,6 @@
 import json
 import logging
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -31,7 +30,7 @@ def say(text: object, style: str | None = None) -> None:
 
 
 def print_json(summary: dict[str, Any]) -> None:
-    sys.stdout.write(json.dumps(summary, indent=2, allow_nan=False) + "\n")
+    print(json.dumps(summary, indent=2, allow_nan=False), flush=True)
 
 
 class MessageHandler(logging.Handler):
@@ -50,7 +49,7 @@ def progress_bar() -> Iterator[Progress]:
         bars.SpinnerColumn(),
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
-        bars.TaskProgressColumn(),
+        bars.TaskProgressColumn(text_format_no_percentage="{task.fields[rows]}"),
         bars.TimeElapsedColumn(),
         console=messages,
         transient=True,
@@ -62,9 +61,10 @@ def progress_bar() -> Iterator[Progress]:
             if not bar.tasks or bar.tasks[0].description != stage:
                 for finished in bar.task_ids:
                     bar.remove_task(finished)
-                bar.add_task(stage, total=total)
+                bar.add_task(stage, total=total, rows="")
                 if bar.disable:
                     say(f"{stage}...")
-            bar.update(bar.task_ids[0], completed=done, total=total)
+            rows = f"{done:,} rows" if done else ""
+            bar.update(bar.task_ids[0], completed=done, total=total, rows=rows)
 
         yield show

@@ -27,8 +27,8 @@ _NO_OPTIONS = ColumnOptions()
 def to_pandas(X: Any) -> pd.DataFrame | None:
     """Any library's frame as a pandas frame, and None for anything else."""
     if isinstance(X, pd.DataFrame):
-        return X
-    if not hasattr(X, "columns"):
+        return _without_views(X)
+    if not hasattr(type(X), "columns"):
         return None
     import narwhals as nw
 
@@ -36,6 +36,16 @@ def to_pandas(X: Any) -> pd.DataFrame | None:
     if isinstance(frame, nw.LazyFrame):
         frame = frame.collect()
     return frame.to_pandas() if isinstance(frame, nw.DataFrame) else None
+
+
+def _without_views(frame: pd.DataFrame) -> pd.DataFrame:
+    """Arrow cannot pick rows from a column of string views."""
+    for place, dtype in enumerate(frame.dtypes):
+        if isinstance(dtype, pd.ArrowDtype) and str(dtype.pyarrow_dtype) == "string_view":
+            text = frame.iloc[:, place].array.__arrow_array__().cast("large_string")
+            frame = frame.copy(deep=False)
+            frame.isetitem(place, pd.array(text, dtype="str"))
+    return frame
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """A model's answers as columns of a table. `label` and `predict` both end here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -26,6 +26,8 @@ from tritrain.tables.columns.labels import UNKNOWN, UNLABELED
 from tritrain.tables.table import plain_suffix
 
 _DECIMALS = 4
+_JUDGED_ROWS = 1_000
+_LISTED_ASIDES = 5
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Tally:
     right: int = 0
     unknown_labels: int = 0
     escaped: int = 0
+    asides: tuple[tuple[int, str], ...] = ()
     drift: Drift = field(default_factory=Drift)
 
     def __add__(self, other: Self) -> Self:
@@ -79,11 +82,8 @@ class Answerer:
 
     def answer_block(self, block: Table) -> Answered:
         """The block's cells with the answers added."""
-        schema, named = self.model.schema, block.cells
-        is_bare = not block.layout.has_header and block.layout.format != "libsvm"
-        if is_bare and named.shape[1] == len(schema.columns):  # Every column but the target.
-            named = named.set_axis([column.name for column in schema.columns], axis=1)
-        parsed, drift = schema.parse_with_drift(named)
+        named = self._named(block)
+        parsed, drift = self.model.schema.parse_with_drift(named)
         target = name_key(self.model.target)
         found = [name for name in named.columns if name_key(name) == target]
         given = np.full(len(parsed), UNLABELED)
@@ -92,10 +92,22 @@ class Answerer:
             marks = ColumnOptions(unlabeled=self.model.unlabeled)
             given = match_labels(named[name], self.model.classes, marks)
         cells, tally = self.answer(block.cells, parsed, given)
-        return cells, tally + Tally(drift=drift)
+        return cells, tally + Tally(drift=drift, asides=tuple(block.asides.items()))
+
+    def decimal_mark(self, block: Table) -> str:
+        """The mark for the answers' own numbers: the one that the file's numbers have."""
+        return self.model.schema.decimal_in(self._named(block).head(_JUDGED_ROWS))
+
+    def _named(self, block: Table) -> pd.DataFrame:
+        """The rows of data. A file without a header may have every column but the target."""
+        cells, columns = block.data_rows().cells, self.model.schema.columns
+        is_bare = not block.layout.has_header and block.layout.format != "libsvm"
+        if is_bare and cells.shape[1] == len(columns):
+            return cells.set_axis([column.name for column in columns], axis=1)
+        return cells
 
     def answer(self, cells: pd.DataFrame, parsed: pd.DataFrame, given: np.ndarray) -> Answered:
-        """The same, for rows that have been parsed and whose labels are known as codes."""
+        """The same, given the parsed rows and their labels' codes. Other rows get no answer."""
         target, classes = self.model.target, self.model.classes
         probabilities = self.model.from_parsed(parsed)
         best = probabilities.argmax(axis=1)
@@ -104,7 +116,7 @@ class Answerer:
         shown = np.where(confidence >= self.options.min_confidence, best, UNLABELED)
         is_kept = (given >= 0) & self.keeps_labels
         tally = Tally(
-            rows=len(cells),
+            rows=len(parsed),
             predicted=np.bincount(shown[(shown >= 0) & ~is_kept], minlength=len(classes)),
             labeled=int(np.sum(given != UNLABELED)),
             right=int(np.sum(given == best)),
@@ -119,11 +131,19 @@ class Answerer:
             names = [probability_column(target, label) for label in classes]
             added.update(zip(names, probabilities.T, strict=True))
         kept = cells.drop(columns=earlier_answers(cells.columns, target))
-        return pd.concat([kept, pd.DataFrame(added, cells.index)], axis=1), tally
+        answers = pd.DataFrame(added, parsed.index).reindex(cells.index)
+        return pd.concat([kept, answers], axis=1), tally
 
 
 def earlier_answers(names: Iterable[str], target: str) -> list[str]:
-    return [name for name in added_columns(names, target) if name != ROW_COLUMN]
+    """The columns that new answers replace. Without predictions they would be the user's own."""
+    found = [name for name in added_columns(names, target) if name != ROW_COLUMN]
+    if found and name_key(predicted_column(target)) not in map(name_key, found):
+        raise InputError(
+            f"tritrain keeps the name {found[0]!r} for its own answers. Rename that column, or "
+            "delete it if an earlier run added it."
+        )
+    return found
 
 
 def write_answers(
@@ -131,9 +151,8 @@ def write_answers(
 ) -> Tally:
     """Write the file, whole or not at all."""
     total = Tally()
-    decimal = (
-        decimal if layout.format == "csv" else "."
-    )  # Only text files have a mark of their own.
+    if layout.format != "csv":  # Only text files have a mark of their own.
+        decimal = "."
     with open_writer(
         path, layout, format=options.format, escape=options.escape, decimal=decimal
     ) as writer:
@@ -143,10 +162,18 @@ def write_answers(
     return total + Tally(escaped=writer.escaped)
 
 
-def escape_notes(tally: Tally) -> list[str]:
-    if not tally.escaped:
-        return []
-    return [
-        f"Cells that a spreadsheet would run as formulas gained a leading apostrophe: "
-        f"{tally.escaped:,}. tritrain drops it on reading, and --no-escape turns it off."
-    ]
+def table_notes(tally: Tally, asides: Mapping[int, str]) -> list[str]:
+    """What the user should know about the table that was written."""
+    notes = []
+    if listed := [f"row {row} ({what})" for row, what in (*asides.items(), *tally.asides)]:
+        rows, more = (
+            ", ".join(listed[:_LISTED_ASIDES]),
+            " and more" * (len(listed) > _LISTED_ASIDES),
+        )
+        notes.append(f"Kept, but not taken for data: {rows}{more}. --all-rows overrides that.")
+    if tally.escaped:
+        notes.append(
+            f"Cells that a spreadsheet would run as formulas gained a leading apostrophe: "
+            f"{tally.escaped:,}. tritrain drops it on reading, and --no-escape turns it off."
+        )
+    return notes

@@ -19,6 +19,7 @@ from tritrain.tables.columns import (
     Schema,
     find_column,
     infer_and_parse,
+    predicted_column,
     read_labels,
 )
 
@@ -29,8 +30,9 @@ _FORMATS_WITH_A_CLASS_MINUS_ONE = ("libsvm", "arff", "keel")
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`table` has the cells as they were typed, and `frame` the used columns as they were read."""
+    """`table` has the rows of data as they were typed, and `frame` their used columns as read."""
 
+    whole: Table  # With any rows of units or totals.
     table: Table
     target: str
     labels: Labels
@@ -83,14 +85,15 @@ def interpret(
     if label_files:
         table, target, notes = with_target(table, target)
     target = find_column(table.cells.columns, target)
-    typed = [TypedLabels.read(path, target, columns) for path in label_files]
+    typed = [TypedLabels.read(path, target, columns, table.layout.encoding) for path in label_files]
     for labels_file in typed:
         table = labels_file.added_to(table)
         notes.append(f"Labels read from {labels_file.path.name}: {len(labels_file.cells):,}.")
+    whole, table = table, table.data_rows()
     labels = read_labels(
         table.cells[target],
         columns,
-        minus_one_is_class=table.layout.format in _FORMATS_WITH_A_CLASS_MINUS_ONE,
+        minus_one_is_class=_has_class_minus_one(table, target),
         row_numbers=table.row_numbers,
     )
     schema, frame, column_notes = infer_and_parse(
@@ -98,12 +101,25 @@ def interpret(
         target,
         labels.codes >= 0,
         columns,
-        declared=table.declared,
+        declared=_index_columns(table.layout) | table.declared,
         row_numbers=table.row_numbers,
     )
     for labels_file in typed:
         labels_file.require_same_rows(table, schema)
-    return Dataset(table, target, labels, schema, frame, notes + labels.notes + column_notes)
+    return Dataset(whole, table, target, labels, schema, frame, notes + labels.notes + column_notes)
+
+
+def _has_class_minus_one(table: Table, target: str) -> bool:
+    """Whether the format says so, or an earlier run that answered -1."""
+    earlier = table.cells.get(predicted_column(target))
+    return table.layout.format in _FORMATS_WITH_A_CLASS_MINUS_ONE or (
+        earlier is not None and bool((earlier.astype("str") == "-1").any())
+    )
+
+
+def _index_columns(layout: Layout) -> dict[str, str]:
+    """pandas and R save their index as a first column without a name."""
+    return {name: "index" for name, cell in list(layout.header.items())[:1] if cell == ""}
 
 
 def with_target(table: Table, target: str) -> tuple[Table, str, list[str]]:

@@ -13,7 +13,13 @@ def with_answers(frame: Any, cells: pd.DataFrame, target: str, target_changed: b
     if isinstance(frame, pd.DataFrame):
         stale = set(earlier_answers(map(str, frame.columns), target))
         kept = frame.drop(columns=[name for name in frame.columns if str(name) in stale])
-        return kept.assign(**{name: column.array for name, column in added.items()})
+        own, padding = (
+            {str(name): name for name in kept.columns},
+            ("",) * (kept.columns.nlevels - 1),
+        )
+        for name, column in added.items():
+            kept[own.get(name, (name, *padding) if padding else name)] = column.array
+        return kept
 
     import narwhals as nw
     import pyarrow as pa

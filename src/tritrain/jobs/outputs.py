@@ -15,11 +15,13 @@ def claim(outputs: Iterable[Path], inputs: Iterable[Path], force: bool) -> None:
     """Before the work starts, refuse outputs that must not or cannot be written."""
     inputs = [path for path in inputs if path.exists()]
     for path in outputs:
+        if path.name == "-":
+            raise InputError("tritrain writes to files, not to standard output. Name one in --out.")
         if not path.exists():
             _require_writable(next(p for p in path.absolute().parents if p.exists()), path)
         elif any(path.samefile(source) for source in inputs):
             raise InputError(f"{path} is an input, which is never replaced. Choose another --out.")
-        elif not path.is_file():
+        elif not path.is_file() or path.is_symlink():
             raise InputError(f"{path} is not a file that can be replaced. Choose another --out.")
         elif _was_edited(path):
             raise InputError(

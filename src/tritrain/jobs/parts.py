@@ -2,11 +2,14 @@
 
 import glob
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import Self
+from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
@@ -22,6 +25,7 @@ from tritrain.limits import LABELED_IN_PARTS
 from tritrain.tables import ReadOptions, Table, read_blocks
 from tritrain.tables.columns import ColumnOptions, find_column
 from tritrain.tables.columns.names import quoted
+from tritrain.tables.table import NoRowsError
 
 
 def find_parts(source: Path) -> list[Path] | None:
@@ -42,6 +46,28 @@ def find_parts(source: Path) -> list[Path] | None:
 def _is_marker(path: Path) -> bool:
     """Such as `_SUCCESS`, `_metadata` and `.crc` files, which lie among the parts."""
     return any(name.startswith((".", "_")) for name in path.parts)
+
+
+def read_part(path: Path, reading: ReadOptions) -> Iterator[Table]:
+    """A part's blocks, if it has any. Folders such as `year=2024` above it add their columns."""
+    folders = takewhile(lambda folder: "=" in folder.name[1:], path.parents)
+    pairs = [unquote(folder.name).split("=", 1) for folder in folders][::-1]
+    with suppress(NoRowsError):
+        for block in read_blocks(path, reading):
+            stated = {
+                name: "" if value == "__HIVE_DEFAULT_PARTITION__" else value
+                for name, value in pairs
+                if name not in block.cells
+            }
+            yield replace(block, cells=block.cells.assign(**stated))
+
+
+def _first_blocks(parts: Sequence[Path], reading: ReadOptions) -> Iterator[Table]:
+    """The first block of each part that has one."""
+    blocks = (block for path in parts for block in islice(read_part(path, reading), 1))
+    if (first := next(blocks, None)) is None:
+        raise InputError(f"No part has a row of data, from {parts[0]} on.")
+    return chain([first], blocks)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,29 +119,47 @@ def collect(
     progress: Progress,
 ) -> Collected:
     """The one pass over all parts that a fit needs."""
-    first = next(read_blocks(parts[0], reading))
-    scan = partial(_scan, names=list(first.cells), reading=reading, columns=columns, seed=seed)
+    scan = partial(
+        _scan, like=_with_target(parts, reading), reading=reading, columns=columns, seed=seed
+    )
     pieces = workers.map(scan, enumerate(parts))
     return Collected.merge(counted(pieces, "Reading the parts", len(parts), progress))
 
 
+def _with_target(parts: Sequence[Path], reading: ReadOptions) -> Table:
+    """No rows, under the columns of the first part that has the target."""
+    for block in _first_blocks(parts, reading):
+        try:
+            find_column(block.cells, reading.target or "")
+        except InputError as error:
+            lacking = error
+        else:
+            return replace(
+                block, cells=block.cells[:0].copy(), row_numbers=np.zeros(0, int), asides={}
+            )
+    raise lacking
+
+
 def _scan(
     numbered: tuple[int, Path],
-    names: list[str],
+    like: Table,
     reading: ReadOptions,
     columns: ColumnOptions,
     seed: int,
 ) -> Collected:
     number, path = numbered
-    target = find_column(names, reading.target or "")
+    target = find_column(like.cells, reading.target or "")
 
     def piece(block: Table) -> Collected:
-        if odd := sorted(set(names) ^ set(block.cells)):
+        if target not in block.cells:
+            block = replace(block, cells=block.cells.assign(**{target: None}))
+        if odd := sorted(set(like.cells) ^ set(block.cells)):
             raise InputError(f"{path} and the first part differ in the columns {quoted(odd)}.")
         lots = priorities(block.row_numbers, has_label(block.cells[target], columns), seed, number)
         return Collected(block, np.full(len(lots), number), lots, (len(lots),))
 
-    merged = Collected.merge(map(piece, read_blocks(path, reading)))
+    blocks = read_part(path, reading)
+    merged = Collected.merge(piece(b.data_rows()) for b in chain([next(blocks, like)], blocks))
     return replace(merged, sizes=(sum(merged.sizes),))
 
 
@@ -128,8 +172,8 @@ def answer_parts(
     workers: Workers,
     progress: Progress,
 ) -> tuple[Tally, list[str]]:
-    """Write one part for each part, named so that they sort in order."""
-    first = next(read_blocks(parts[0], reading))
+    """Write one part for each that has rows, named so that they sort in order."""
+    first = next(_first_blocks(parts, reading))
     suffix, digits = first.layout.converted(writing.format).suffix, max(5, len(str(len(parts))))
     pairs = [(path, folder / f"part-{i:0{digits}}{suffix}") for i, path in enumerate(parts)]
     answer = partial(_answer_part, answerer=answerer, reading=reading, writing=writing)
@@ -140,8 +184,11 @@ def answer_parts(
 def _answer_part(
     pair: tuple[Path, Path], answerer: Answerer, reading: ReadOptions, writing: WriteOptions
 ) -> Tally:
+    blocks = read_part(pair[0], reading)
+    if (first := next(blocks, None)) is None:
+        return Tally()
     try:
-        return answer_file(*pair, answerer, reading, writing)[0]
+        return answer_file(chain([first], blocks), pair[1], answerer, writing)[0]
     except InputError as error:
         if str(pair[0]) in str(error):
             raise

@@ -6,7 +6,7 @@ from pathlib import Path
 from scipy.special import betaincinv
 
 from tritrain.errors import InputError
-from tritrain.jobs.answers import Answerer, AnswerOptions, Tally, WriteOptions, escape_notes
+from tritrain.jobs.answers import Answerer, AnswerOptions, Tally, WriteOptions, table_notes
 from tritrain.jobs.outputs import claim, claim_folder, whole_folder
 from tritrain.jobs.parts import answer_parts, find_parts
 from tritrain.jobs.progress import Progress, silent
@@ -15,7 +15,7 @@ from tritrain.jobs.workers import open_workers
 from tritrain.model.file import load
 from tritrain.model.table_model import TableModel
 from tritrain.report.sentences import Summary
-from tritrain.tables import ReadOptions
+from tritrain.tables import ReadOptions, read_blocks
 from tritrain.tables.columns import ColumnOptions
 
 
@@ -45,9 +45,9 @@ class PredictJob:
         with open_workers(self.scheduler) as workers:
             if parts is None:
                 self.out.parent.mkdir(parents=True, exist_ok=True)
-                progress("Predicting", 0, None)
+                blocks = read_blocks(self.source, reading)
                 tally, decisions = answer_file(
-                    self.source, self.out, answerer, reading, self.writing, workers.map
+                    blocks, self.out, answerer, self.writing, workers.map, progress
                 )
             else:
                 with whole_folder(self.out) as staging:
@@ -62,7 +62,7 @@ class PredictJob:
             "predicted": dict(zip(map(str, model.classes), tally.predicted.tolist(), strict=True)),
             "accuracy": _accuracy(tally),
             "reading": decisions,
-            "notes": [*tally.drift.notes(), *_label_notes(tally), *escape_notes(tally)],
+            "notes": [*tally.drift.notes(), *_label_notes(tally), *table_notes(tally, {})],
             "outputs": {"table": str(self.out)},
         }
 

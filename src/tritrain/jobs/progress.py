@@ -5,7 +5,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-# What is being done, the steps finished, and the steps in all if that is known.
+# What is being done, the steps finished, and the steps in all. With no total, steps are rows.
 Progress = Callable[[str, int, int | None], None]
 
 

@@ -7,28 +7,34 @@ from typing import Any
 
 from tritrain.jobs.answers import Answered, Answerer, Tally, WriteOptions, write_answers
 from tritrain.jobs.outputs import remember
-from tritrain.tables import ReadOptions, read_blocks
+from tritrain.jobs.progress import Progress, silent
+from tritrain.tables import INPUT_FORMATS, OUTPUT_FORMATS, Table
+from tritrain.tables.table import plain_suffix
 
 BlockMap = Callable[[Callable[[Any], Answered], Iterable[Any]], Iterator[Answered]]
 
 
 def answer_file(
-    source: Path,
+    blocks: Iterator[Table],
     out: Path,
     answerer: Answerer,
-    reading: ReadOptions,
     writing: WriteOptions,
     map_blocks: BlockMap = map,
+    progress: Progress = silent,
 ) -> tuple[Tally, list[str]]:
     """Return the counts, and what was decided about the file."""
-    blocks = read_blocks(source, reading)
+    progress("Predicting", 0, None)
     first = next(blocks)
-    tally = write_answers(
-        map_blocks(answerer.answer_block, chain([first], blocks)),
-        out,
-        first.layout,
-        writing.named_by(out, first.layout),
-        answerer.model.schema.decimal,
-    )
+
+    def answered() -> Iterator[Answered]:
+        done = 0
+        for cells, tally in map_blocks(answerer.answer_block, chain([first], blocks)):
+            yield cells, tally
+            progress("Predicting", done := done + tally.rows, None)
+
+    writing = writing.named_by(out, first.layout)
+    tally = write_answers(answered(), out, first.layout, writing, answerer.decimal_mark(first))
     remember(out)
-    return tally, first.decisions
+    written = writing.format or first.layout.output_format
+    is_misnamed = plain_suffix(out)[1:] in set(INPUT_FORMATS) - set(OUTPUT_FORMATS)
+    return tally, first.decisions + [f"Despite its name, {out.name} is {written}."] * is_misnamed

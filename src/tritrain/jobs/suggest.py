@@ -14,7 +14,7 @@ from tritrain.evaluation.folds import predict_rows
 from tritrain.evaluation.queries import choose_queries
 from tritrain.features.frame import to_pandas
 from tritrain.features.rows import Rows
-from tritrain.jobs.answers import Tally, WriteOptions, escape_notes, write_answers
+from tritrain.jobs.answers import Tally, WriteOptions, table_notes, write_answers
 from tritrain.jobs.dataset import (
     Dataset,
     FilePath,
@@ -107,7 +107,7 @@ class SuggestJob:
             "labeled": int(np.count_nonzero(dataset.labels.codes >= 0)),
             "suggested": todo[ROW_COLUMN].tolist(),
             "reading": dataset.table.decisions,
-            "notes": [*dataset.notes, *escape_notes(tally)],
+            "notes": [*dataset.notes, *table_notes(tally, dataset.whole.asides)],
             "outputs": {"table": str(self.out)} if self.out else {},
         }
         return summary, todo
@@ -125,7 +125,7 @@ def _choose(
         raise InputError(
             f"Every row already has a label in {target!r}, so none is left to suggest."
         )
-    seen = sample_rows(table.row_numbers, labeled, recipe.seed)
+    seen = sample_rows(dataset.table.row_numbers, labeled, recipe.seed)
     codes, probabilities = dataset.labels.codes[seen], None
     with threadpool_limits(1, "blas"):  # The same rows on any number of cores.
         rows = Rows.fit(dataset.frame.take(seen), None, dataset.kinds)

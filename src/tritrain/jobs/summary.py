@@ -8,7 +8,7 @@ import numpy as np
 
 from tritrain.evaluation.insight import column_influence, map_positions
 from tritrain.evaluation.queries import choose_queries
-from tritrain.jobs.answers import Tally, escape_notes
+from tritrain.jobs.answers import Tally, table_notes
 from tritrain.jobs.training import Recipe, Training
 from tritrain.report.page import Point
 from tritrain.report.sentences import Summary
@@ -79,7 +79,7 @@ def summarize(
             for row in next_rows
         ],
         "rounds": found.estimator.history_,
-        "notes": [*found.notes, *dataset.notes, *escape_notes(tally)],
+        "notes": [*found.notes, *dataset.notes, *table_notes(tally, dataset.whole.asides)],
         "outputs": {},
     }
 

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from tritrain.errors import InputError
 from tritrain.evaluation.trust import Assessment, fit_and_assess
 from tritrain.features.labels import require_classes
-from tritrain.jobs.answers import Answered, Answerer, AnswerOptions
+from tritrain.jobs.answers import Answered, Answerer, AnswerOptions, earlier_answers
 from tritrain.jobs.dataset import Dataset, interpret
 from tritrain.jobs.progress import Progress, counted
 from tritrain.jobs.sampling import sample_rows
@@ -74,20 +74,17 @@ class Training:
         self, options: AnswerOptions, workers: Workers, progress: Progress
     ) -> Iterator[Answered]:
         """The dataset's cells with the answers added, block by block."""
-        cells, frame, codes = (
-            self.dataset.table.cells,
-            self.dataset.frame,
-            self.dataset.labels.codes,
-        )
-        answerer, step = (
-            Answerer(self.model, options, keeps_labels=True),
-            block_rows(cells.shape[1]),
-        )
-        blocks = [slice(start, start + step) for start in range(0, len(cells), step)]
-        answered = workers.map(
-            lambda rows: answerer.answer(cells.iloc[rows], frame.iloc[rows], codes[rows]), blocks
-        )
-        return counted(answered, "Labeling", len(blocks), progress)
+        whole, frame = self.dataset.whole, self.dataset.frame
+        answerer = Answerer(self.model, options, keeps_labels=True)
+        step = block_rows(whole.cells.shape[1])
+
+        def answer(start: int) -> Answered:
+            rows = slice(*frame.index.searchsorted([start, start + step]))
+            cells = whole.cells.iloc[start : start + step]
+            return answerer.answer(cells, frame.iloc[rows], self.dataset.labels.codes[rows])
+
+        starts = range(0, len(whole.cells), step)
+        return counted(workers.map(answer, starts), "Labeling", len(starts), progress)
 
     def locate(self, row: int) -> dict[str, Any]:
         return {"row": int(self.dataset.table.row_numbers[row])}
@@ -99,6 +96,7 @@ def train(dataset: Dataset, recipe: Recipe, progress: Progress) -> Training:
         require_classes(len(classes))
     except InputError as error:
         raise InputError(f"{error} tritrain suggest picks rows worth labeling.") from None
+    earlier_answers(dataset.table.cells.columns, dataset.target)  # Refuse a clash before the work.
     seen = sample_rows(dataset.table.row_numbers, codes >= 0, recipe.seed)
     report = partial(progress, "Learning, and checking the result")
     report(0, None)

@@ -12,6 +12,7 @@ from tritrain.tables import ReadOptions, Table, read_table
 from tritrain.tables.columns import ROW_COLUMN, ColumnOptions, Schema, find_column, match_labels
 from tritrain.tables.columns.cells import spell
 from tritrain.tables.columns.labels import UNLABELED
+from tritrain.tables.columns.names import quoted
 
 _SPREADSHEET_ROUNDING = 1e-4
 
@@ -32,8 +33,10 @@ class TypedLabels:
     row_numbers: np.ndarray
 
     @classmethod
-    def read(cls, path: Path, target: str, options: ColumnOptions) -> Self:
-        cells = read_table(path, ReadOptions(target=ROW_COLUMN)).cells
+    def read(cls, path: Path, target: str, options: ColumnOptions, encoding: str) -> Self:
+        """`encoding` is the table's, which `suggest` wrote too. A few rows are hard to judge."""
+        likely = None if encoding.startswith("utf") else encoding
+        cells = read_table(path, ReadOptions(ROW_COLUMN, likely_encoding=likely)).cells
         try:
             rows, labels = (cells[find_column(cells, name)] for name in (ROW_COLUMN, target))
         except InputError as error:
@@ -73,10 +76,12 @@ class TypedLabels:
             else:
                 differ = _letters(mine) != _letters(theirs)
             if differ.any():
+                at = differ.argmax()
                 raise InputError(
-                    f"{self.path} does not match row {table.row_numbers[places[differ.argmax()]]} "
-                    f"of the table: {column.name!r} differs. Use the table that suggest read, "
-                    f"with its rows in the same order, or drop that column from {self.path.name}."
+                    f"{self.path} does not match row {table.row_numbers[places[at]]} of the table: "
+                    f"{column.name!r} is {quoted([mine.iloc[at]])}, not "
+                    f"{quoted([theirs.iloc[at]])}. Use the table that suggest read, with its rows "
+                    f"in the same order, or drop that column from {self.path.name}."
                 )
 
     def _places(self, table: Table) -> np.ndarray:

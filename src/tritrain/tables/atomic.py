@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -12,11 +12,16 @@ def whole_file(path: str | Path) -> Iterator[Path]:
     final = Path(path)
     # The name is cut short so that the additions cannot push it past the file system's limit.
     temporary = final.with_name(f".{final.name[:50]}.{os.urandom(4).hex()}.part")
-    temporary.touch(exist_ok=False)
     try:
+        temporary.touch(exist_ok=False)
         yield temporary
         with temporary.open("r+b") as written:
             os.fsync(written.fileno())
         temporary.replace(final)
+    except OSError as error:
+        if error.errno and str(error.filename or temporary) == str(temporary):
+            error.filename = str(final)  # the name that the user knows
+        raise
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):
+            temporary.unlink()

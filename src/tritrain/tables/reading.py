@@ -11,8 +11,9 @@ from itertools import islice
 from pathlib import Path
 
 from tritrain.errors import InputError
+from tritrain.tables.readers import asides
 from tritrain.tables.readers.source import is_gzip, open_lines
-from tritrain.tables.table import ReadOptions, Table, format_of, plain_suffix
+from tritrain.tables.table import NoRowsError, ReadOptions, Table, format_of, plain_suffix
 
 _READERS = {
     "csv": "delimited",
@@ -45,11 +46,12 @@ def read_table(path: str | Path, options: ReadOptions = _DEFAULTS) -> Table:
         blocks[-1],
         cells=pd.concat([block.cells for block in blocks], ignore_index=True),
         row_numbers=np.concatenate([block.row_numbers for block in blocks]),
+        asides={row: what for block in blocks for row, what in block.asides.items()},
     )
 
 
 def read_blocks(path: str | Path, options: ReadOptions = _DEFAULTS) -> Iterator[Table]:
-    """Read a file in blocks of rows, none of them empty. The last one has all the decisions."""
+    """Read a file in blocks of rows, none of them empty."""
     path = Path(path)
     try:
         _check_is_file(path)
@@ -57,21 +59,24 @@ def read_blocks(path: str | Path, options: ReadOptions = _DEFAULTS) -> Iterator[
             _check_encoding(options.encoding)
         format = options.input_format or _binary_format(path)
         if format is None:
-            with open_lines(path, options.encoding) as lines:
+            with open_lines(path, options.encoding, options.likely_encoding) as lines:
                 format = "csv" if options.delimiter else _text_format(path, lines.sample(5_000))
             options = replace(options, encoding=lines.encoding)  # guessing can take a whole pass
         if format not in _READERS:
             raise InputError(f"--input-format must be one of {', '.join(_READERS)}.")
         reader = import_module(f"tritrain.tables.readers.{_READERS[format]}")
+        read = reader.read(path, replace(options, input_format=format))
+        blocks: Iterator[Table] = (block for block in read if len(block.cells))
+        if _READERS[format] in ("delimited", "workbook") and not options.all_rows:
+            blocks = asides.marked(blocks)
         n_rows = 0
-        for block in reader.read(path, replace(options, input_format=format)):
-            n_rows += len(block.cells)
-            if len(block.cells):
-                yield block
+        for block in blocks:
+            n_rows += len(block.cells) - len(block.asides)
+            yield block
         if not n_rows:
-            raise InputError("It has no rows of data.")
+            raise NoRowsError
     except InputError as error:
-        raise InputError(f"Cannot read {path}. {error}") from None
+        raise type(error)(f"Cannot read {path}. {error}") from None
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or f"It is damaged or cut short ({error})"
         raise InputError(f"Cannot read {path}. {cause}.") from error
@@ -85,7 +90,7 @@ def _check_is_file(path: Path) -> None:
     if not path.is_file():
         raise InputError("It is a pipe or a device; save the table to a file first.")
     if not path.stat().st_size:
-        raise InputError("It is empty.")
+        raise NoRowsError("It is empty.")
 
 
 def _check_encoding(name: str) -> None:

@@ -14,7 +14,14 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 OUTPUT_FORMATS = ("csv", "tsv", "xlsx", "parquet", "jsonl")
-SUFFIX_ALIASES = {"tab": "tsv", "pq": "parquet", "ndjson": "jsonl"}
+SUFFIX_ALIASES = {"tab": "tsv", "pq": "parquet", "ndjson": "jsonl", "json": "jsonl"}
+
+
+class NoRowsError(InputError):
+    """A file has no data, which is no fault in one part among many."""
+
+    def __init__(self, message: str = "It has no rows of data.") -> None:
+        super().__init__(message)
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,9 @@ class ReadOptions:
     input_format: str | None = None
     encoding: str | None = None
     delimiter: str | None = None
+    likely_encoding: str | None = None  # the only legacy encoding that a guess may name
     header: bool | None = None
+    all_rows: bool = False  # take rows that look like units, totals or footnotes for data too
     sheet: str | None = None
     unescape: bool | None = None  # undo formula escaping; None: in tables that tritrain labeled
 
@@ -79,7 +88,8 @@ class Layout:
             dialect = Dialect("\t", line_end=dialect.line_end)
         elif dialect.delimiter in "\t ":
             dialect = Dialect(line_end=dialect.line_end)
-        return replace(self, suffix=f".{format}", dialect=dialect)
+        encoding = "utf-8" if format == "jsonl" else self.encoding  # JSON allows no other
+        return replace(self, suffix=f".{format}", dialect=dialect, encoding=encoding)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +100,17 @@ class Table:
     row_numbers: np.ndarray  # as a spreadsheet shows them
     layout: Layout
     declared: dict[str, str] = field(default_factory=dict)  # column kinds that the file states
-    decisions: list[str] = field(default_factory=list)
+    decisions: list[str] = field(default_factory=list)  # one list, which grows as blocks are read
+    asides: dict[int, str] = field(default_factory=dict)  # row number -> what it holds if not data
+
+    def data_rows(self) -> Table:
+        """Without the asides. The other rows keep their index."""
+        if not self.asides:
+            return self
+        import numpy as np
+
+        kept = ~np.isin(self.row_numbers, list(self.asides))
+        return replace(self, cells=self.cells[kept], row_numbers=self.row_numbers[kept], asides={})
 
 
 def plain_suffix(path: str | Path) -> str:

@@ -140,7 +140,7 @@ class Cells:
         """Codes and values, such that `values[codes]` is the text without its padding."""
         if not self._is_factorable:
             encoded = self.text.dictionary_encode()
-            return encoded.indices.to_numpy(), trim(encoded.dictionary)
+            return encoded.indices.to_numpy().astype(np.intp), trim(encoded.dictionary)
         if self.is_categorical:
             codes, values = self.column.array.codes, self.dtype.categories.tolist()
         else:
@@ -189,8 +189,6 @@ class Cells:
         if self._is_factorable:
             return "typed"
         if isinstance(self.dtype, pd.StringDtype) or self.dtype.kind == "U":
-            return "string"
-        if getattr(self.dtype, "pyarrow_dtype", None) == pa.string_view():
             return "string"
         return pd.api.types.infer_dtype(self.column.to_numpy(object), skipna=True)
 

@@ -54,7 +54,7 @@ class Column:
         if self.kind == "text":
             return pd.array(reading.values, dtype="str")
         if self.kind != "category":
-            return np.require(reading.values, requirements="W")
+            return reading.values
         codes, categories = reading.values, list(self.levels)
         if reading.odd.any():
             others, spellings = pd.factorize(cells.distinct[0][reading.odd])

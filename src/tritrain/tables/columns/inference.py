@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from tritrain.errors import InputError
 from tritrain.tables.columns import conventions
-from tritrain.tables.columns.cells import Cells, spell
+from tritrain.tables.columns.cells import Cells
 from tritrain.tables.columns.column import Column
 from tritrain.tables.columns.drift import make_profile
 from tritrain.tables.columns.kinds import Finding, examine, examine_words
@@ -44,12 +44,11 @@ def infer_and_parse(
 ) -> tuple[Schema, pd.DataFrame, list[str]]:
     """The schema of a table, what its `parse` gives for these rows, and notes for the user.
 
-    `declared` has the kinds that the file itself states, as an ARFF header does.
+    `declared` has the kinds that the file itself states, as an ARFF header does, or "index".
     """
     names = list(cells.columns)
     rows = np.arange(1, len(cells) + 1) if row_numbers is None else np.asarray(row_numbers)
     chosen, added = _chosen_options(names, options), set(added_columns(names, target))
-    missing = tuple(map(spell, options.missing))
 
     def decide(name: str, series: pd.Series) -> Finding | Column:
         """A finding for a column that is used, and for any other the reason why not."""
@@ -58,8 +57,8 @@ def infer_and_parse(
             return Column(name, "ignored", "added by an earlier run")
         if option == "ignore":
             return Column(name, "ignored", "as --ignore says")
-        found = _examine(name, Cells(series, missing), option, stated, options.label_case)
-        why_not = None if option else reason_to_ignore(found, labeled, rows)
+        found = _examine(name, Cells(series, options.missing), option, stated, options.label_case)
+        why_not = None if option else reason_to_ignore(found, labeled, rows, stated == "index")
         return Column(name, "ignored", why_not) if why_not else found
 
     features = {name: series for name, series in cells.items() if name != target}
@@ -88,7 +87,7 @@ def infer_and_parse(
             notes.append(f"{name!r} is used, but it {why}. --ignore {name!r} leaves it out.")
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES:] = [f"{len(notes) - _MOST_NOTES:,} more notes on columns are left out."]
-    schema = Schema(tuple(columns.values()), decimal, missing)
+    schema = Schema(tuple(columns.values()), decimal, options.missing)
     parsed = typed_frame([(f.column, f.cells, f.reading) for f in used], cells.index)
     return schema, parsed, _ignored_notes(schema, chosen.keys() | added) + notes
 
@@ -117,8 +116,8 @@ def settle_conventions(
                     raise conventions.ask(found.column, found.reading, cause, advice)
                 convention = "."
                 found.notes.append(
-                    f"In {found.column.name!r}, {found.reading.doubtful!r} was read with a point "
-                    "as the decimal mark. --decimal , changes that."
+                    f"In {found.column.name!r}, {found.reading.doubtful!r} was read on the "
+                    "assumption that the decimal mark is a point. --decimal , changes that."
                 )
             found.column = replace(found.column, convention=convention)
             if found.reading.doubtful:

@@ -76,7 +76,7 @@ def match_labels(cells: pd.Series, classes: Sequence[Label], options: ColumnOpti
 
 
 def _unlabeled(column: Cells, options: ColumnOptions) -> np.ndarray:
-    marker = tidy(spell(options.unlabeled))
+    marker = tidy(options.unlabeled or "")
     is_mark = column.is_mark(column.distinct[1], frozenset(_MARKS))
     if marker:
         # Case tells short labels apart, so --unlabeled u leaves a class U alone.

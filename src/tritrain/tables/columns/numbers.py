@@ -65,9 +65,8 @@ def _read_plain(cells: Cells, decimal: str | None) -> Reading | None:
     ends = np.frombuffer(offsets, np.int64, len(text) + 1, 8 * text.offset)
     characters = np.frombuffer(data or b"", np.uint8)[ends[0] : ends[-1]]
     blank = ends[1:] == ends[:-1]
-    lowest, highest = characters.min(initial=ord("0")), characters.max(initial=ord("0"))
-    is_digits = lowest >= ord("0") and highest <= ord("9")
-    has_point = not is_digits and ord(".") in characters
+    is_digits = "." not in probe and (characters - ord("0")).max(initial=0) <= 9  # Bytes wrap.
+    has_point = "." in probe or (not is_digits and ord(".") in characters)
     if has_point and (decimal == "," or not _proves_point(probe, text, ends, characters)):
         return None
     if blank.any():

@@ -5,9 +5,13 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from tritrain.tables.columns.cells import Cells, spell
+from tritrain.tables.columns.cells import Cells
 from tritrain.tables.columns.column import Column
-from tritrain.tables.columns.conventions import COMMAND_ADVICE, require_same_conventions
+from tritrain.tables.columns.conventions import (
+    COMMAND_ADVICE,
+    require_same_conventions,
+    shared_convention,
+)
 from tritrain.tables.columns.drift import Drift
 from tritrain.tables.columns.names import match_columns
 from tritrain.tables.columns.options import ColumnOptions
@@ -42,6 +46,16 @@ class Schema:
         tallies = {name: t for one in read for name, t in Drift.of(*one).tallies.items()}
         return typed_frame(read, cells.index), Drift(tallies)
 
+    def decimal_in(self, cells: pd.DataFrame) -> str:
+        """The decimal mark that these rows show, or else the training file's."""
+        places = match_columns(cells.columns, [column.name for column in self.used])
+        readings = [
+            column.read(Cells(cells.iloc[:, place]))
+            for column, place in zip(self.used, places, strict=True)
+            if column.kind == "number"
+        ]
+        return shared_convention(readings) or self.decimal
+
     def with_options(self, options: ColumnOptions) -> "Schema":
         """The schema for a file with its own decimal mark, date order or missing marks."""
         told = {"number": options.decimal, "date": options.date_order}
@@ -49,7 +63,7 @@ class Schema:
             replace(column, convention=told.get(column.kind) or column.convention)
             for column in self.columns
         )
-        missing = (*self.missing, *map(spell, options.missing))
+        missing = (*self.missing, *options.missing)
         return Schema(columns, options.decimal or self.decimal, missing)
 
     def _read(self, table: pd.DataFrame) -> list[ReadColumn]:

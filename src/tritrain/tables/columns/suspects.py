@@ -11,14 +11,14 @@ from tritrain.tables.columns.kinds import FEWEST_IDS, NEARLY_UNIQUE, Finding
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|guid|key|no|nr|number|index|idx|code|serial|ref)\W*$"
     r"|^\W*(id([\W_]|$)|unnamed: 0$|row$)|^#$|(user|customer|row|record|order|passenger)id$)"
-    r"|[a-z](Id|ID|No|Nr|Number|Key)$|编号|序号|学号|工号|单号|番号"
+    r"|[a-z](Id|ID|No|Nr|Number|Key)$|编号|序号|学号|工号|单号|番号|^__index_level_"
 )
 _PLAIN_ID_NAME = re.compile(r"(?i:(^|[\W_])id$)|[a-z]I[dD]$")
 _CHECKED_LABELS = 200
 
 
 def reason_to_ignore(
-    found: Finding, labeled: np.ndarray | None, row_numbers: np.ndarray
+    found: Finding, labeled: np.ndarray | None, row_numbers: np.ndarray, is_index: bool
 ) -> str | None:
     """Why the column would teach nothing, or the wrong thing. None if it is of use."""
     filled = ~found.reading.blank
@@ -33,7 +33,7 @@ def reason_to_ignore(
     whole = found.whole_numbers
     if whole is not None and _is_row_number(whole, row_numbers, filled & ~found.reading.odd):
         return "a row number"
-    is_named = _ID_NAME.search(found.column.name.strip())
+    is_named = is_index or _ID_NAME.search(found.column.name.strip())
     if found.is_id or (is_named and _is_nearly_unique(found, whole)):
         return "an id"
     return None

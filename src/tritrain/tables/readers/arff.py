@@ -47,7 +47,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Table]:
         layout = Layout(format, lines.output_suffix(".csv"), encoding=lines.encoding, header=named)
         declared = {name: attribute.kind for name, attribute in zip(named, attributes, strict=True)}
         decisions = [
-            f"Read as {format.upper()} (change with --input-format).",
+            f"Read as {format.upper()} (--input-format).",
             *lines.decisions(),
             *header.renamings(named),
         ]

@@ -135,10 +135,10 @@ def _chunks(
 
 def _close_quotes(data: bytes, lines: Lines) -> bytes:
     """Try not to stop inside a cell that has line breaks."""
-    parts, quotes = [data], regular.count_quotes(data)
+    parts, quotes = [data], regular.count_byte(data, ord('"'))
     while quotes % 2 and len(parts) < 100 and (more := lines.chunk(512)):
         parts.append(more)
-        quotes += regular.count_quotes(more)
+        quotes += regular.count_byte(more, ord('"'))
     return b"".join(parts)
 
 

@@ -50,7 +50,7 @@ def find_dialect(lines: Lines, options: ReadOptions, prefer_tab: bool) -> Dialec
 def describe(dialect: Dialect) -> str:
     name = _NAMES.get(dialect.delimiter)
     between = "runs of spaces" if dialect.runs else f"{name}s" if name else repr(dialect.delimiter)
-    return f"Read as text with {between} between cells (change with --delimiter or --input-format)."
+    return f"Read as text with {between} between cells (--delimiter)."
 
 
 def sample_rows(text: str, dialect: Dialect) -> tuple[list[list[str]], int]:

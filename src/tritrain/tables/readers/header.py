@@ -11,7 +11,7 @@ from typing import Any
 from tritrain import limits
 from tritrain.errors import InputError
 from tritrain.tables.columns.names import name_key
-from tritrain.tables.table import ReadOptions
+from tritrain.tables.table import NoRowsError, ReadOptions
 
 Row = Sequence[str]
 
@@ -22,8 +22,8 @@ _JUDGED_COLUMNS = 60
 _COMMENT = re.compile(r"#+(\s|$)")
 _GENERATED = re.compile(r"column_\d+")
 # Only the look of a number, date or time matters here; `tables.columns` finds their values.
-_FIGURE = re.compile(r"[-+−(]?[$€£¥]? ?[-+.,]?\d[-+\d.,:/' \xa0eETZ]*[%$€£)]?")
-_NO_EVIDENCE = {"", "?", "-", "na", "n/a", "nan", "null", "inf", "-inf", "#n/a", "#div/0!"}
+FIGURE = re.compile(r"[-+−(]?[$€£¥]? ?[-+.,]?\d[-+\d.,:/' \xa0eETZ]*[%$€£)]?")
+NO_EVIDENCE = {"", "?", "-", "na", "n/a", "nan", "null", "inf", "-inf", "#n/a", "#div/0!"}
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def wanted_names(options: ReadOptions) -> set[str]:
     return {
         name_key(name)
         for name in names
-        if name.strip() and not _FIGURE.fullmatch(name.strip()) and not _GENERATED.fullmatch(name)
+        if name.strip() and not FIGURE.fullmatch(name.strip()) and not _GENERATED.fullmatch(name)
     }
 
 
@@ -67,7 +67,7 @@ def locate(rows: Sequence[Row], options: ReadOptions) -> Start:
 def settle(rows: Sequence[Row], options: ReadOptions) -> tuple[Start, list[str]]:
     """Like `locate`, but ask where the rows do not tell, and say what was decided."""
     if not any(map(reach, rows)):
-        raise InputError("It has no rows of data.")
+        raise NoRowsError
     start = locate(rows, options)
     number = start.index + 1
     if start.is_header is None and not any(map(reach, rows[number:])):
@@ -79,11 +79,11 @@ def settle(rows: Sequence[Row], options: ReadOptions) -> tuple[Start, list[str]]
             "Say which with --header or --no-header."
         )
     if start.is_header:
-        decisions = [f"Row {number} holds the column names (change with --no-header)."]
+        decisions = [f"Row {number} holds the column names (--no-header)."]
     else:
         decisions = [
             f"There is no header: the data starts in row {number}, and the columns are named "
-            "column_1, column_2 and so on (change with --header)."
+            "column_1, column_2 and so on (--header)."
         ]
     if any(map(reach, rows[: start.index])):
         decisions.append(f"The text above row {number} is a title or notes, not data.")
@@ -239,7 +239,7 @@ class _Sample:
     def _recurs(self, index: int) -> bool:
         """Whether one of the row's words occurs again in its column."""
         return any(
-            column[cell] > 1 and not _FIGURE.fullmatch(cell)
+            column[cell] > 1 and not FIGURE.fullmatch(cell)
             for cell, column in zip(map(str.strip, self.rows[index]), self._columns, strict=False)
         )
 
@@ -247,14 +247,14 @@ class _Sample:
     def _columns(self) -> list[Counter[str]]:
         columns = zip_longest(*(row[:_JUDGED_COLUMNS] for row in self.rows), fillvalue="")
         return [
-            Counter(cell for cell in map(str.strip, column) if cell.lower() not in _NO_EVIDENCE)
+            Counter(cell for cell in map(str.strip, column) if cell.lower() not in NO_EVIDENCE)
             for column in columns
         ]
 
     @cached_property
     def _figure_counts(self) -> list[int]:
         return [
-            sum(count for cell, count in column.items() if _FIGURE.fullmatch(cell))
+            sum(count for cell, count in column.items() if FIGURE.fullmatch(cell))
             for column in self._columns
         ]
 
@@ -267,7 +267,7 @@ class _Sample:
             # Notes above the row are no part of its column.
             above = [row[position].strip() for row in self.rows[:index] if position < len(row)]
             others = column.total() - 1 - sum(note in column for note in above)
-            is_figure = bool(_FIGURE.fullmatch(cell))
+            is_figure = bool(FIGURE.fullmatch(cell))
             if self._figure_counts[position] - is_figure > 0.6 * others:
                 name += not is_figure
                 data += is_figure

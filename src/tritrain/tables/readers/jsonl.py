@@ -4,6 +4,7 @@ A null is None and a key that a row lacks is `pd.NA`, so that each is written ba
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,11 @@ import pandas as pd
 from tritrain import limits
 from tritrain.errors import InputError
 from tritrain.tables.readers import blocks, header
+from tritrain.tables.readers.flat_json import exact_columns, parse_flat
 from tritrain.tables.readers.source import Lines, open_lines
-from tritrain.tables.table import Dialect, Layout, ReadOptions, Table
+from tritrain.tables.table import Dialect, Layout, NoRowsError, ReadOptions, Table
+
+_FIRST_BYTES, _CHUNK_BYTES = 50_000, 8_000_000
 
 
 class NestedJson(str):
@@ -23,66 +27,79 @@ class NestedJson(str):
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Table]:
-    keys = _keys(path, options)
-    named = header.name_columns(keys, len(keys))
+    kinds = _kinds(path, options)
+    named = header.name_columns(list(kinds), len(kinds))
     with open_lines(path, options.encoding) as lines:
         line_end = "\r\n" if "".join(lines.sample(1)).endswith("\r\n") else "\n"
         suffix = lines.output_suffix(".jsonl")
         layout = Layout("jsonl", suffix, Dialect(line_end=line_end), lines.encoding, named)
         decisions = [
-            "Read as JSON Lines (change with --input-format).",
+            "Read as JSON Lines (--input-format).",
             *lines.decisions(),
             *header.renamings(named),
         ]
-        absent = pd.NA
-        filled = ((lines.number, line) for line in lines if not line.isspace())
-        for batch in blocks.batches(filled, len(keys)):
-            # Every line has been checked, and one call for all of them is far faster.
-            try:
-                rows = json.loads("[" + ",".join(line for _, line in batch) + "]")
-                columns = [_flat([row.get(key, absent) for row in rows]) for key in keys]
-            except RecursionError:
-                raise InputError("Its values are nested too deeply.") from None
-            numbers = np.array([number for number, _ in batch])
-            yield Table(blocks.object_frame(named, columns), numbers, layout, {}, decisions)
+        while data := lines.chunk(_CHUNK_BYTES):
+            if flat := parse_flat(data, kinds):
+                numbers = lines.number + 1 + np.arange(len(flat))
+                lines.number += len(flat)
+                columns = exact_columns(flat, data, numbers)
+                cells = pd.DataFrame(dict(zip(named, columns, strict=True)), copy=False)
+                yield Table(cells, numbers, layout, {}, decisions)
+                continue
+            for batch in blocks.batches(_filled_lines(lines, data), len(kinds)):
+                # Every line has been checked, and one call for all of them is far faster.
+                try:
+                    rows = json.loads("[" + ",".join(line for _, line in batch) + "]")
+                    values = [_flat([row.get(key, pd.NA) for row in rows]) for key in kinds]
+                except RecursionError:
+                    raise InputError("Its values are nested too deeply.") from None
+                numbers = np.array([number for number, _ in batch])
+                yield Table(blocks.object_frame(named, values), numbers, layout, {}, decisions)
 
 
-def _keys(path: Path, options: ReadOptions) -> list[str]:
-    """Go through the file once, because a key can first occur in its last line."""
-    keys: dict[str, Any] = {}
+def _kinds(path: Path, options: ReadOptions) -> dict[str, set[type]]:
+    """The types under each key. It takes a pass, because a key can first occur in the last line."""
+    kinds: dict[str, set[type]] = defaultdict(set)
     with open_lines(path, options.encoding) as lines:
-        for n_rows, row in enumerate(_objects(lines), 1):
-            keys.update(row)
-            if len(keys) > 2 * len(row):
-                limits.EXPANDED_CELLS.check(n_rows * len(keys), "The table")
-            if len(keys) > limits.COLUMNS.most:
-                break
-    if not keys:
-        raise InputError("It has no rows of data.")
-    return list(keys)
+        while data := lines.chunk(_CHUNK_BYTES if kinds else _FIRST_BYTES):
+            if flat := parse_flat(data, kinds):
+                lines.number += len(flat)
+            else:
+                for number, line in _filled_lines(lines, data):
+                    for key, value in _checked(line, number).items():
+                        is_huge = type(value) is int and value.bit_length() > 63
+                        kinds[key].add(object if is_huge else type(value))
+            limits.COLUMNS.check(len(kinds), "The table")
+            if len(kinds) > 100:  # Most rows may lack most keys.
+                limits.EXPANDED_CELLS.check(lines.number * len(kinds), "The table")
+    if not kinds:
+        raise NoRowsError
+    return kinds
 
 
-def _objects(lines: Lines) -> Iterator[dict[str, Any]]:
-    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_float=str)
-    for line in lines:
-        if line.isspace():
-            continue
-        try:
-            row = decoder.decode(line)
-            if not isinstance(row, dict):
-                raise ValueError("it does not start with {")
-            if "\\ud" in line or "\\uD" in line:  # half of a surrogate pair is no text
-                json.dumps(row, ensure_ascii=False).encode()
-        except (ValueError, RecursionError) as error:
-            raise InputError(
-                f"Line {lines.number} is not one whole JSON object ({getattr(error, 'msg', error)}"
-                '). JSON Lines has one a line, such as {"age": 31, "label": "yes"}, with no [ ] '
-                "around them."
-            ) from None
-        if len(line) > limits.CELL_SIZE.most // 4:
-            largest = max((len(str(value).encode()) for value in row.values()), default=0)
-            limits.CELL_SIZE.check(largest, f"A value on line {lines.number}")
-        yield row
+def _filled_lines(lines: Lines, data: bytes) -> Iterator[tuple[int, str]]:
+    for line in map(bytes.decode, data.splitlines()):
+        lines.number += 1
+        if line.strip():
+            yield lines.number, line
+
+
+def _checked(line: str, number: int) -> dict[str, Any]:
+    try:
+        row = _decode(line)
+        if not isinstance(row, dict):
+            raise ValueError("it does not start with {")
+        if "\\ud" in line or "\\uD" in line:  # half of a surrogate pair is no text
+            json.dumps(row, ensure_ascii=False).encode()
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"Line {number} is not one whole JSON object ({getattr(error, 'msg', error)}). JSON "
+            'Lines has one a line, such as {"age": 31, "label": "yes"}, with no [ ] around them.'
+        ) from None
+    if len(line) > limits.CELL_SIZE.most // 4:
+        largest = max((len(str(value).encode()) for value in row.values()), default=0)
+        limits.CELL_SIZE.check(largest, f"A value on line {number}")
+    return row
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -90,6 +107,9 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(row) < len(pairs):
         raise ValueError("a key occurs twice")
     return row
+
+
+_decode = json.JSONDecoder(object_pairs_hook=_without_repeats).decode
 
 
 def _flat(values: list[Any]) -> list[Any]:

@@ -31,7 +31,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Table]:
         )
         decisions = [
             "Read as libsvm: column 1 is 'label', and a feature that a row leaves out is 0 "
-            "(change with --input-format).",
+            "(--input-format).",
             *lines.decisions(),
         ]
         for batch in blocks.batches(_rows(lines), len(names)):

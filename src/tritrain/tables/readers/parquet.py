@@ -22,7 +22,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Table]:
             schema = file.schema_arrow
             named = header.name_columns(schema.names, len(schema))
             layout = Layout("parquet", ".parquet", header=named, schema=schema)
-            decisions = ["Read as Parquet (change with --input-format).", *header.renamings(named)]
+            decisions = ["Read as Parquet (--input-format).", *header.renamings(named)]
             done = 0
             for batch in file.iter_batches(block_rows(len(named)), use_threads=False):
                 batch.validate(full=True)

@@ -30,18 +30,14 @@ def parse_regular(data: bytes, dialect: Dialect, width: int) -> list[pa.Array] |
     return columns[:width] if columns and is_blank(columns[-1]).all() else None
 
 
-def count_quotes(data: bytes) -> int:
-    return _count(data, _QUOTE)
-
-
 def count_line_ends(data: bytes) -> int:
     if _CR not in data:
-        return _count(data, _LF)
+        return count_byte(data, _LF)
     codes = np.frombuffer(data + b"\0", np.uint8)
-    return _count(data, _LF) + int(np.count_nonzero((codes[:-1] == _CR) & (codes[1:] != _LF)))
+    return count_byte(data, _LF) + int(np.count_nonzero((codes[:-1] == _CR) & (codes[1:] != _LF)))
 
 
-def _count(data: bytes, byte: int) -> int:
+def count_byte(data: bytes, byte: int) -> int:
     """Several times faster than `bytes.count`."""
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == byte)) if byte in data else 0
 
@@ -55,7 +51,9 @@ def _parse(data: bytes, delimiter: str, width: int) -> list[pa.Array] | None:
             pa.BufferReader(data),
             # In a single block, line breaks inside quotes need no pass of their own.
             csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
-            csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+            csv.ParseOptions(
+                delimiter=delimiter, quote_char=_QUOTE in data and '"', ignore_empty_lines=False
+            ),
             csv.ConvertOptions(
                 column_types=dict.fromkeys(names, TEXT), check_utf8=not data.isascii()
             ),

@@ -16,7 +16,8 @@ from tritrain.errors import InputError
 _SAMPLE_CHARACTERS = 1 << 19
 _READ_AHEAD = 1 << 16
 _SCAN_BYTES = 1 << 16
-_ENCODING_SAMPLE = 2_048  # more would drown an accented header in the numbers under it
+_ENCODING_SAMPLE = 2_048
+_BETWEEN_WORDS = re.compile(rb"[\x00-\x1f!-/:-?]")  # in no encoding part of another character
 
 
 def is_gzip(path: Path) -> bool:
@@ -65,7 +66,7 @@ class Lines:
 
     def decisions(self) -> list[str]:
         packing = "gzipped " if self.gzipped else ""
-        return [f"Decoded as {packing}{self.encoding} text (change with --encoding)."]
+        return [f"Decoded as {packing}{self.encoding} text (--encoding)."]
 
     def output_suffix(self, suffix: str) -> str:
         return suffix + ".gz" * self.gzipped
@@ -96,10 +97,10 @@ class _BoundedGzip(gzip.GzipFile):
 
 
 @contextmanager
-def open_lines(path: Path, encoding: str | None) -> Iterator[Lines]:
+def open_lines(path: Path, encoding: str | None, likely: str | None = None) -> Iterator[Lines]:
     gzipped = is_gzip(path)
     with cast(IO[bytes], _BoundedGzip(path) if gzipped else path.open("rb")) as file:
-        encoding = codecs.lookup(encoding or _guess_encoding(file)).name
+        encoding = codecs.lookup(encoding or _guess_encoding(file, likely)).name
         file.seek(0)
         decoder = codecs.getincrementaldecoder(encoding)()
 
@@ -121,12 +122,13 @@ def open_lines(path: Path, encoding: str | None) -> Iterator[Lines]:
             ) from None
 
 
-def _guess_encoding(file: IO[bytes]) -> str:
+def _guess_encoding(file: IO[bytes], likely: str | None) -> str:
     import chardet
 
     guess = chardet.detect(
         _telling_bytes(file),
         encoding_era=chardet.EncodingEra.MODERN_WEB,
+        include_encodings=[likely, "ascii", "utf-8", "utf-8-sig", "utf-16"] if likely else None,
         exclude_encodings=["utf-7"],
         compat_names=False,
     )["encoding"]
@@ -139,12 +141,13 @@ def _guess_encoding(file: IO[bytes]) -> str:
 
 
 def _telling_bytes(file: IO[bytes]) -> bytes:
-    """The bytes from the first one that is not ASCII, however late it comes, with some context."""
+    """The first words that are not ASCII, however late they come. chardet expects prose, and
+    goes wrong among numbers and repeats."""
     first = block = file.read(_SCAN_BYTES)
-    while block:
-        if not block.isascii() and (found := re.search(rb"[\x80-\xff]", block)):
-            start = max(0, found.start() - 256) // 4 * 4  # in step with UTF-16 and UTF-32
-            return (block + file.read(_ENCODING_SAMPLE))[start : start + _ENCODING_SAMPLE]
+    while block and b"\0" not in first:  # UTF-16 and binary files have no words to pick
+        if not block.isascii():
+            words = _BETWEEN_WORDS.split(block + file.readline(_SCAN_BYTES))
+            return b" ".join(dict.fromkeys(w for w in words if not w.isascii()))[:_ENCODING_SAMPLE]
         block = file.read(_SCAN_BYTES)
     return first[:_ENCODING_SAMPLE]
 

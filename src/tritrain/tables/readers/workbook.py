@@ -32,7 +32,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Table]:
     texts = _as_text(rows[: header.SAMPLE_ROWS])
     start, decisions = header.settle(texts, options)
     left_out = " The output holds only this sheet." if n_sheets > 1 else ""
-    decisions.insert(0, f"Read the sheet {sheet!r} (change with --sheet).{left_out}")
+    decisions.insert(0, f"Read the sheet {sheet!r} (--sheet).{left_out}")
 
     # A table often starts some columns in. Blank margins are no part of it.
     columns = enumerate(zip(*rows[start.index :], strict=True))

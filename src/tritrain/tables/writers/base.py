@@ -7,9 +7,11 @@ from functools import cached_property
 from typing import IO, Any
 
 import pandas as pd
+import pyarrow as pa
 
 from tritrain.errors import InputError
 from tritrain.tables.table import Layout, block_rows
+from tritrain.tables.writers.values import bytes_of
 
 
 class BlockWriter(ABC):
@@ -64,6 +66,12 @@ class TextWriter(BlockWriter):
     @cached_property
     def _encoder(self) -> codecs.IncrementalEncoder:
         return codecs.getincrementalencoder(self.layout.encoding)()
+
+    def _put_column(self, lines: pa.Array) -> None:
+        if self.layout.encoding == "utf-8":
+            self.file.write(bytes_of(lines))
+        else:
+            self._put(bytes_of(lines).decode())
 
     def _put(self, text: str) -> None:
         try:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from tritrain.tables import escaping
 from tritrain.tables.readers.blocks import TEXT
 from tritrain.tables.writers.base import TextWriter
-from tritrain.tables.writers.values import as_text, text_column
+from tritrain.tables.writers.values import as_text, bytes_of, joined, text_column
 
 
 class Writer(TextWriter):
@@ -26,12 +26,8 @@ class Writer(TextWriter):
             return
         dialect = self.layout.dialect
         columns = [self._prepare(text_column(column, self.decimal)) for _, column in cells.items()]
-        columns[-1] = _joined(columns[-1], "", between=dialect.line_end)
-        rows = _joined(*columns, between=dialect.separator)
-        if self.layout.encoding == "utf-8":
-            self.file.write(_bytes_of(rows))
-        else:
-            self._put(_bytes_of(rows).decode())
+        columns[-1] = joined(columns[-1], "", between=dialect.line_end)
+        self._put_column(joined(*columns, between=dialect.separator))
 
     def _prepare(self, column: pa.Array) -> pa.Array:
         """Escape formulas, and quote the cells that would not read back otherwise."""
@@ -42,21 +38,11 @@ class Writer(TextWriter):
             self.escaped += count
         dialect = self.layout.dialect
         specials = '"\r\n' + dialect.delimiter + "\t" * dialect.runs
-        data = _bytes_of(column)
+        data = bytes_of(column)
         patterns = [re.escape(special) for special in specials if special.encode() in data]
         if dialect.runs:
             patterns.append("^$")
         if not patterns:
             return column
-        quoted = _joined('"', pc.replace_substring(column, '"', '""'), '"', between="")
+        quoted = joined('"', pc.replace_substring(column, '"', '""'), '"', between="")
         return pc.if_else(pc.match_substring_regex(column, "|".join(patterns)), quoted, column)
-
-
-def _joined(*parts: pa.Array | str, between: str) -> pa.Array:
-    typed = [pa.scalar(part, TEXT) if isinstance(part, str) else part for part in (*parts, between)]
-    return pc.binary_join_element_wise(*typed)
-
-
-def _bytes_of(column: pa.Array) -> bytes:
-    bounds, data = escaping.text_buffers(column)
-    return data[bounds[0] : bounds[-1]].tobytes()

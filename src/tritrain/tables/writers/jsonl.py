@@ -1,14 +1,19 @@
 """JSON Lines."""
 
 import json
+import re
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from tritrain.tables.readers.blocks import TEXT
 from tritrain.tables.readers.jsonl import NestedJson
 from tritrain.tables.writers.base import TextWriter
-from tritrain.tables.writers.values import as_text, python_values
+from tritrain.tables.writers.values import arrow_array, as_text, bytes_of, joined, python_values
 
+_ESCAPED = re.compile(rb'["\\\x00-\x1f]')
 _encode = json.JSONEncoder(ensure_ascii=False, default=as_text).encode
 _SPELLINGS: dict[type, Any] = {
     str: json.encoder.encode_basestring,
@@ -21,17 +26,35 @@ _SPELLINGS: dict[type, Any] = {
 
 class Writer(TextWriter):
     def _write_rows(self, cells: pd.DataFrame) -> None:
-        columns = [self._members(str(name), column) for name, column in cells.items()]
-        end = "}" + self.layout.dialect.line_end
-        rows = ("{" + ", ".join(filter(None, row)) + end for row in zip(*columns, strict=True))
-        self._put("".join(rows))
+        if cells.empty:
+            return
+        members = [self._members(str(name), column) for name, column in cells.items()]
+        rows = pc.ascii_rtrim(joined(*members, between=""), ", ")
+        self._put_column(joined("{", rows, "}" + self.layout.dialect.line_end, between=""))
 
-    def _members(self, name: str, column: pd.Series) -> list[str]:
-        """Each row's `"key": value`, or "" where the input's row had no such key."""
+    def _members(self, name: str, column: pd.Series) -> pa.Array:
+        """Each row's `"key": value, `, or "" where the input's row had no such key."""
         is_own = self.layout.format == "jsonl" and name in self.layout.header
         key = _encode(self.layout.header[name] if is_own else name) + ": "
-        values = column.tolist() if is_own and column.dtype == object else python_values(column)
-        return [
-            "" if value is pd.NA else key + _SPELLINGS.get(type(value), _encode)(value)
-            for value in values
-        ]
+        spelled = None if column.dtype == object else _spell_plain(arrow_array(column))
+        if spelled is None:
+            values = column.tolist() if is_own else python_values(column)
+            spelled = pa.array(
+                [None if v is pd.NA else _SPELLINGS.get(type(v), _encode)(v) for v in values], TEXT
+            )
+        return joined(key, spelled, ", ", between="").fill_null("")
+
+
+def _spell_plain(column: pa.Array) -> pa.Array | None:
+    """Numbers, and text with nothing to escape, as JSON. None for any other column."""
+    if column.type == TEXT and not _ESCAPED.search(bytes_of(column)):
+        spelled = joined('"', column, '"', between="")
+    elif pa.types.is_integer(column.type):
+        spelled = column.cast(TEXT)
+    elif column.type == pa.float64() and pc.all(pc.is_finite(column), min_count=0).as_py():
+        spelled = column.cast(TEXT)
+        is_whole = pc.ascii_is_decimal(pc.ascii_ltrim(spelled, "-"))
+        spelled = pc.if_else(is_whole, joined(spelled, ".0", between=""), spelled)
+    else:
+        return None
+    return spelled.fill_null("null")

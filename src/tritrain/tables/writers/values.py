@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tritrain.tables.escaping import text_buffers
 from tritrain.tables.readers.blocks import TEXT
 
 
@@ -54,6 +55,16 @@ def arrow_array(column: pd.Series) -> pa.Array:
     if isinstance(array, pa.ChunkedArray):
         array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
     return array.dictionary_decode() if pa.types.is_dictionary(array.type) else array
+
+
+def joined(*parts: pa.Array | str, between: str) -> pa.Array:
+    typed = [pa.scalar(part, TEXT) if isinstance(part, str) else part for part in (*parts, between)]
+    return pc.binary_join_element_wise(*typed)
+
+
+def bytes_of(column: pa.Array) -> bytes:
+    bounds, data = text_buffers(column)
+    return data[bounds[0] : bounds[-1]].tobytes()
 
 
 def _is_text(kind: pa.DataType) -> bool:

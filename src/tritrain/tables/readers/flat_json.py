@@ -1,0 +1,75 @@
+"""The fast way through JSON Lines: Arrow's parser, where each key holds one plain type."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import json as arrow_json
+
+from tritrain.tables.readers.blocks import TEXT, text_array
+from tritrain.tables.readers.regular import count_byte, count_line_ends
+
+_TYPES = {
+    frozenset(): pa.null(),
+    frozenset({str}): TEXT,
+    frozenset({bool}): pa.bool_(),
+    frozenset({int}): pa.int64(),
+    frozenset({float}): pa.float64(),
+    frozenset({int, float}): pa.float64(),
+}
+
+
+def parse_flat(data: bytes, kinds: Mapping[str, set[type]]) -> pa.Table | None:
+    """Whole lines as a table. None unless each is one object with these keys and types."""
+    types = {key: _TYPES.get(frozenset(found - {type(None)})) for key, found in kinds.items()}
+    n_lines = count_line_ends(data) + (not data.endswith(b"\n"))
+    # Arrow must meet no nesting, nor more empty cells than there are bytes.
+    is_flat = count_byte(data, ord("{")) == n_lines and b"[" not in data
+    if not is_flat or None in types.values() or not 0 < n_lines * len(types) < len(data):
+        return None
+    try:
+        table = arrow_json.read_json(
+            pa.BufferReader(data),
+            arrow_json.ReadOptions(use_threads=False, block_size=len(data) + 1),
+            arrow_json.ParseOptions(pa.schema(types), unexpected_field_behavior="error"),
+        )
+        table.validate(full=True)
+    except pa.ArrowException:
+        return None
+    floats = (column for column in table.columns if column.type == pa.float64())
+    is_exact = all(pc.all(pc.less(pc.abs(f), 2.0**53), min_count=0).as_py() for f in floats)
+    return table if is_exact and len(table) == n_lines else None
+
+
+def exact_columns(table: pa.Table, data: bytes, rows: np.ndarray) -> Iterator[pd.Series]:
+    """Arrow tells neither 1 from 1.0 nor a null from an absent key, so those are looked up."""
+    lines = pa.array(data.splitlines(), pa.large_binary())
+
+    def written_as(pattern: str, key: str, asked: np.ndarray) -> np.ndarray:
+        found = asked.copy()
+        if asked.any():
+            spellings = {json.dumps(key), json.dumps(key, ensure_ascii=False)}
+            spellings |= {spelling.replace("/", "\\/") for spelling in spellings}
+            member = rf"[{{,]\s*({'|'.join(map(re.escape, spellings))})\s*:\s*{pattern}\s*[,}}]"
+            texts = lines.filter(asked).cast(TEXT)
+            found[asked] = pc.match_substring_regex(texts, member).to_numpy(zero_copy_only=False)
+        return found
+
+    for key, chunks in zip(table.column_names, table.columns, strict=True):
+        column = chunks.combine_chunks()
+        missing = column.is_null().to_numpy(zero_copy_only=False)
+        plain = text_array(column, rows) if column.type == TEXT else np.asarray(column)
+        is_int = np.zeros(len(rows), bool)
+        if column.type == pa.float64():
+            is_int = written_as(r"-?\d+", key, plain == np.floor(plain))
+        if not missing.any() and not is_int.any():
+            yield pd.Series(plain, copy=False)
+            continue
+        values = np.array(column.to_pylist(), dtype=object)
+        values[is_int] = [int(value) for value in values[is_int]]
+        values[missing & ~written_as("null", key, missing)] = pd.NA
+        yield pd.Series(values, dtype=object, copy=False)
