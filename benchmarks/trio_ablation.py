@@ -2,7 +2,8 @@
 
 python benchmarks/trio_ablation.py DATA_FOLDER [--seeds 5]
 
-It uses the tables of suite/ and paper/ that Trio was designed on.
+It uses the tables of suite/ and paper/ that Trio was designed on, and made-up tables in which
+46 of 50 columns are noise.
 """
 
 import argparse
@@ -11,7 +12,8 @@ from pathlib import Path
 from unittest.mock import patch
 
 import pandas as pd
-from suite import HELD_OUT, load_suite, splits
+from sklearn.datasets import make_classification
+from suite import HELD_OUT, load_suite, make_split, splits
 
 from tritrain import TrioClassifier
 from tritrain.features.rows import Rows
@@ -53,20 +55,28 @@ def variants(split, seed):
         yield name, score(rows, split.y, change)
 
 
+def problems(data, seeds):
+    tables = load_suite(data / "suite") | load_suite(data / "paper")
+    tables = {name: table for name, table in tables.items() if name not in HELD_OUT}
+    for table, n, seed, split in splits(tables, seeds=seeds):
+        yield table, n, seed, split
+        if n == 20:
+            yield table, "10 a class", seed, split.with_labels_per_class(10)
+    for seed in range(4 * seeds):  # Real tables often have idle columns, but these have few.
+        X, y = make_classification(1200, 50, n_informative=4, n_redundant=0, random_state=seed)
+        yield "noise", "noise", seed, make_split(pd.DataFrame(X).assign(**{"class": y}), 100, seed)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path, help="the folder that holds suite/ and paper/")
     parser.add_argument("--seeds", type=int, default=5)
     args = parser.parse_args()
-    tables = load_suite(args.data / "suite") | load_suite(args.data / "paper")
-    tables = {name: table for name, table in tables.items() if name not in HELD_OUT}
-
-    scores = {}
-    for table, n, seed, split in splits(tables, seeds=args.seeds):
-        settings = {n: split} | ({"10 a class": split.with_labels_per_class(10)} if n == 20 else {})
-        for setting, chosen in settings.items():
-            for name, score in variants(chosen, seed):
-                scores[name, setting, table, seed] = score
+    scores = {
+        (name, setting, table, seed): score
+        for table, setting, seed, split in problems(args.data, args.seeds)
+        for name, score in variants(split, seed)
+    }
     frame = pd.DataFrame(scores).T
     print(frame.loc["nothing"].groupby(level=0, sort=False).mean().round(1).T, end="\n\n")
     changes = {name: frame.loc[name] - frame.loc["nothing"] for name in frame.index.unique(0)[1:]}

@@ -29,8 +29,8 @@ from tritrain.methods.trio_views import separating_view, split_view
 
 # Each choice and its head start, as the logarithm of a weight. A view that the labels shaped
 # flatters its own held-out answers, and so starts behind.
-MEMBERS = {"forest": 0.0, "kernel": 0.0, "linear": -1.4}
-FORESTS = {"random": 0.0, "greedy": -0.6}
+MEMBERS = {"forest": -0.6, "kernel": 0.0, "linear": -1.4}
+FORESTS = {"random": 0.0, "greedy": 0.0}
 VIEWS = {"principal": 0.0, "whitened": 1.0, "diffused": 0.8, "split": -1.0, "separating": -0.2}
 SHAPES = {Shape(1, 0.02): 0.7, Shape(1, 0.2): -0.3, Shape(3, 0.25): -0.5, Shape(5, 0.03): 0.5}
 LINEARS: dict[tuple[Space, float], float] = {("principal", 0.5): 0.0, ("whitened", 0.5): 0.0}
@@ -92,8 +92,7 @@ class Audition:
             self._kernels(trees),
             self._blend([self._linear(*each) for each in LINEARS], LINEARS.values()),
         ]
-        weights = self._mix(members, MEMBERS.values())
-        return Cast(members, weights, self.tested.labels)
+        return Cast(members, self._mix(members, MEMBERS.values()), self.tested.labels)
 
     def _weigh(
         self, held_out: Iterable[np.ndarray], head_starts: Iterable[float], trust: float
@@ -111,8 +110,7 @@ class Audition:
         return self._weigh(held_out, mixtures @ list(head_starts), TRUST_IN_MIXTURES) @ mixtures
 
     def _blend(self, candidates: list[Candidate], head_starts: Iterable[float]) -> Candidate:
-        weights = self._mix(candidates, head_starts)
-        weights = _without_negligible(weights)
+        weights = _without_negligible(self._mix(candidates, head_starts))
         kept = [each for each, weight in zip(candidates, weights, strict=True) if weight]
         shares = tuple((weights[weights > 0] / weights.sum()).tolist())
         return Candidate(
@@ -150,7 +148,7 @@ class Audition:
     def _kernels(self, fold_trees: list[Trees]) -> Candidate:
         """Every shape of kernel is tried in every view, and the best views are kept."""
         free = [View(self.geometry, space) for space in ("principal", "whitened", "diffused")]
-        views = free + self._shaped_views(self.task.labeled, Trees.join(fold_trees))
+        views = free + self._shaped_views(self.task.labeled, Trees.join(fold_trees))  # As `VIEWS`.
         held_out = np.array([self._leave_one_out(view) for view in views])
         if len(self.geometry.sources) > max(len(self.tested), _WIDE):
             # So many columns can fit any labels, so views are shaped anew without each fold.
