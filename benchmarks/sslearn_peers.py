@@ -113,12 +113,13 @@ def counterpart(method: str, n_columns: int, seed: int) -> tuple[Any, dict[str, 
 
 def _fit(method: str, X: Any, y: Any, X_test: Any, seed: int, limit: float) -> tuple[Any, ...]:
     estimator, options = counterpart(method, X.shape[1], seed)
-    if method == "decorate":  # Bagging takes labeled rows only.
-        X, y = X[y >= 0], y[y >= 0]
     start = time.process_time()
     try:
         signal.setitimer(signal.ITIMER_PROF, limit)  # Ends the process, even inside compiled code.
-        estimator.fit(X, y, **options)
+        if method == "decorate":  # Bagging labels the other rows too, as our fit does.
+            estimator.fit(X[y >= 0], y[y >= 0]).predict(X[y < 0])
+        else:
+            estimator.fit(X, y, **options)
         seconds = time.process_time() - start
         signal.setitimer(signal.ITIMER_PROF, 0)
         return "ok", seconds, None if X_test is None else estimator.predict(X_test)

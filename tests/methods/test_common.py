@@ -15,7 +15,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_blobs, make_classification
 from sklearn.ensemble import StackingClassifier
 from sklearn.exceptions import SkipTestWarning
-from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
@@ -257,15 +257,10 @@ def test_a_pipeline_gets_the_original_frame(ensemble):
 
 @pytest.mark.parametrize(
     "member",
-    [RidgeClassifier(), StackingClassifier([("bayes", GaussianNB())], LogisticRegression(), cv=2)],
+    [RidgeClassifier(), StackingClassifier([("bayes", GaussianNB())], cv=2)],
     ids=["no-probabilities", "stacking"],
 )
 def test_other_members(ensemble, member):
     frame, y, truth = mixed_frame()
-    try:
-        ensemble.set_params(estimator=member, max_iter=1).fit(frame, y)
-    except InputError as error:
-        refusal = str(error)
-    else:
-        refusal = None
-    assert "predict_proba" in refusal if refusal else ensemble.score(frame, truth) > 0.6
+    ensemble.set_params(estimator=member, max_iter=1)
+    assert ensemble.fit(frame, y).score(frame, truth) > 0.6

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_wine
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -145,3 +145,15 @@ def test_weights_become_a_resample_for_a_member_that_takes_none():
 def test_counts_reach_a_member_that_needs_them_unscaled():
     X, y = [[5, 0], [4, 1], [0, 5], [1, 4]] * 5, [0, 0, 1, 1] * 4 + [-1] * 4
     assert TriTrainingClassifier(MultinomialNB(), random_state=0).fit(X, y).score(X, y) == 1
+
+
+def test_class_weights_name_the_users_labels():
+    X, y = np.zeros((40, 1)), ["common"] * 25 + ["rare"] * 10 + [None] * 5
+    member = LogisticRegression(class_weight={"rare": 50})
+    assert TriTrainingClassifier(member, random_state=0).fit(X, y).predict([[0]]) == ["rare"]
+
+
+@pytest.mark.parametrize("member", [LinearRegression(), LogisticRegression, "tree"])
+def test_what_is_no_classifier(member):
+    with pytest.raises(InputError, match="must be a scikit-learn classifier"):
+        TriTrainingClassifier(member).fit([[0], [1]], [0, 1])

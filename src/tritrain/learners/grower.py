@@ -59,9 +59,9 @@ def grow(
             weights[start:end],
         )
         n_present = _class_totals(node_labels, node_weights, totals)
-        total = 0.0
+        total, squares = 0.0, 0.0
         for weight in totals:
-            total += weight
+            total, squares = total + weight, squares + weight * weight
 
         best_score, best_column, best_cut, best_threshold, best_missing_right = (
             0.0,
@@ -108,7 +108,7 @@ def grow(
 
             score, below, above, goes_right = _best_cut(
                 item_keys[:n_items], item_labels[:n_items], item_weights[:n_items],
-                has_missing, totals, left, min_leaf_weight, best_score,
+                has_missing, totals, total, squares, left, min_leaf_weight, best_score,
             )  # fmt: skip
             if score > best_score:
                 best_score, best_column, best_missing_right = score, column, goes_right
@@ -295,6 +295,8 @@ def _best_cut(
     weights: np.ndarray,
     has_missing: bool,
     totals: np.ndarray,
+    total: float,
+    squares: float,
     left: np.ndarray,
     min_leaf_weight: float,
     best: float,
@@ -310,11 +312,9 @@ def _best_cut(
         n_missing = 0
         while scan == 1 and keys[size - 1 - n_missing] == keys[size - 1]:
             n_missing += 1
-        left_weight, left_squares, right_weight, right_squares = 0.0, 0.0, 0.0, 0.0
-        for label in range(len(totals)):
+        left_weight, left_squares, right_weight, right_squares = 0.0, 0.0, total, squares
+        for label in range(len(left)):
             left[label] = 0.0
-            right_weight += totals[label]
-            right_squares += totals[label] * totals[label]
 
         for i in range(-n_missing, size - n_missing - 1):  # A negative index is a blank.
             moved, weight = np.uint32(labels[i]), weights[i]

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone, is_regressor
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from tritrain.errors import InputError
-from tritrain.features.encoders import FoldingEncoder, take_rows
+from tritrain.features.encoders import take_rows
 from tritrain.features.rows import Rows
 from tritrain.features.scaler import Scaler
 from tritrain.methods.task import Member, Sample
@@ -39,21 +39,19 @@ class AdaptedMember:
         return probabilities
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Adapter:
     estimator: Any
+    names: np.ndarray | None = None
 
     def __post_init__(self) -> None:
-        if not all(hasattr(self.estimator, name) for name in ("fit", "predict", "get_params")):
+        if not isinstance(self.estimator, BaseEstimator) or is_regressor(self.estimator):
             raise InputError(
                 f"estimator must be a scikit-learn classifier, not {self.estimator!r}."
             )
 
     def fit(self, rows: Rows, sample: Sample, n_classes: int, rng: np.random.Generator) -> Member:
         classifier = clone(self.estimator)
-        seeds = [name for name in classifier.get_params() if name.split("__")[-1] == "random_state"]
-        classifier.set_params(**{name: int(rng.integers(2**31)) for name in seeds})
-
         options = {}
         if sample.weights is not None:
             if has_fit_parameter(classifier, "sample_weight"):
@@ -64,6 +62,7 @@ class Adapter:
         classes, labels = np.unique(sample.labels, return_inverse=True)
         if len(classes) == 1:
             return AdaptedMember(None, None, classes, n_classes)
+        classifier.set_params(**self._settings(classes, rng))
         if self._wants_original(rows):
             scaler, X = None, take_rows(rows.original, sample.index)
         else:
@@ -71,14 +70,23 @@ class Adapter:
         classifier.fit(X, labels, **options)
         return AdaptedMember(classifier, scaler, classes, n_classes)
 
+    def _settings(self, classes: np.ndarray, rng: np.random.Generator) -> dict[str, Any]:
+        """Seeds, and class weights by the codes that the classifier will see."""
+        settings: dict[str, Any] = {}
+        for name, value in self.estimator.get_params().items():
+            if name.endswith("random_state"):
+                settings[name] = int(rng.integers(2**31))
+            elif name.endswith("class_weight") and isinstance(value, dict):
+                labels = classes if self.names is None else self.names[classes]
+                settings[name] = {code: value.get(label, 1) for code, label in enumerate(labels)}
+        return settings
+
     def _wants_original(self, rows: Rows) -> bool:
         """A Pipeline prepares its own columns. Scaling would spoil counts and sparse matrices."""
         if hasattr(self.estimator, "steps"):
             return True
         accepts = get_tags(self.estimator).input_tags
-        return accepts.positive_only or (
-            accepts.sparse and isinstance(rows.encoder, FoldingEncoder)
-        )
+        return accepts.positive_only or (accepts.sparse and rows.is_folded)
 
 
 def _resample(sample: Sample, weights: np.ndarray, rng: np.random.Generator) -> Sample:

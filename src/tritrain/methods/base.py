@@ -69,7 +69,7 @@ class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator, ABC):
             if len(rows) != len(target.codes):
                 check_consistent_length(rows.matrix, target.codes)
             require_classes(len(target.classes))
-            task = self._task(rows, target.codes, len(target.classes))
+            task = self._task(rows, target.codes, len(target.classes), target.classes)
             result = self._learn(task)
             codes = target.codes
             if len(task.unlabeled):
@@ -129,12 +129,14 @@ class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator, ABC):
         for name, allowed in {**_SHARED_PARAMETERS, **self._allowed}.items():
             allowed.check(name, getattr(self, name))
 
-    def _task(self, rows: Rows, codes: np.ndarray, n_classes: int) -> Task:
+    def _task(
+        self, rows: Rows, codes: np.ndarray, n_classes: int, names: np.ndarray | None = None
+    ) -> Task:
         self.check_parameters()
         seed = self.random_state
         if not isinstance(seed, int | np.integer | np.random.Generator):
             seed = check_random_state(seed).randint(2**31)
-        return Task(rows, codes, n_classes, np.random.default_rng(seed), self.n_jobs)
+        return Task(rows, codes, n_classes, np.random.default_rng(seed), self.n_jobs, names)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")

@@ -59,7 +59,7 @@ class CoBaggingClassifier(SemiSupervisedClassifier):
         self.random_state = random_state
 
     def _learn(self, task: Task) -> Result:
-        learners = choose_learners(self.estimator, [TreeLearner()] * self.n_estimators)
+        learners = choose_learners(task, self.estimator, [TreeLearner()] * self.n_estimators)
         samples = [task.labeled.bootstrap(task.rng) for _ in learners]
         members = task.fit_each(learners, samples)
         pool, journal = Pool(task, self.pool_size), Journal(task, self.max_iter)

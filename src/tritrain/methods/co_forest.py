@@ -108,7 +108,7 @@ class CoForestClassifier(SemiSupervisedClassifier):
 
     def _learn(self, task: Task) -> Result:
         tree = TreeLearner(max_columns=int(math.log2(task.rows.matrix.shape[1] + 1)) + 1)
-        learners = choose_learners(self.estimator, [tree] * self.n_estimators)
+        learners = choose_learners(task, self.estimator, [tree] * self.n_estimators)
         bags = [task.labeled.bootstrap(task.rng) for _ in learners]
         out_of_bag = [~np.isin(task.labeled.index, bag.index)[:, None] for bag in bags]
         members = task.fit_each(learners, bags)

@@ -99,7 +99,7 @@ class CoTrainingClassifier(SemiSupervisedClassifier):
         self.random_state = random_state
 
     def _learn(self, task: Task) -> Result:
-        learners = choose_learners(self.estimator, [TreeLearner()] * 2)
+        learners = choose_learners(task, self.estimator, [TreeLearner()] * 2)
         views = Views(task, learners, self._columns(task), smooth_trees=True)
         pool, journal = Pool(task, self.pool_size), Journal(task, self.max_iter)
         labeled = task.labeled

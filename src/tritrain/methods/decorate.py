@@ -152,7 +152,7 @@ class DecorateClassifier(SemiSupervisedClassifier):
         self.random_state = random_state
 
     def _learn(self, task: Task) -> Result:
-        learners = choose_learners(self.estimator, [TreeLearner()] * self.n_estimators)
+        learners = choose_learners(task, self.estimator, [TreeLearner()] * self.n_estimators)
         ensemble, trials = decorate(
             task, learners, self.max_iter, self.artificial_share, self.diversity, self.divergence
         )

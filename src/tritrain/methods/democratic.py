@@ -132,7 +132,7 @@ class DemocraticClassifier(SemiSupervisedClassifier):
         built_in: list[Learner] = [TreeLearner(), BayesLearner(), NeighborsLearner()]
         if isinstance(self.estimator, list | tuple):
             built_in += [TreeLearner()] * (len(self.estimator) - len(built_in))
-        learners = choose_learners(self.estimator, built_in)
+        learners = choose_learners(task, self.estimator, built_in)
         voters = [Voter(learner, task.labeled) for learner in learners]
         _refit(task, voters)
 

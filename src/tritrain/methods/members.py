@@ -11,7 +11,7 @@ from tritrain.features.rows import Rows
 from tritrain.learners.ranks import rank_columns
 from tritrain.learners.trees import Trees, grow_tree
 from tritrain.methods.adapter import Adapter
-from tritrain.methods.task import Learner, Member, Sample
+from tritrain.methods.task import Learner, Member, Sample, Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,17 +42,21 @@ class TreeLearner:
         )
 
 
-def choose_learners(estimator: Any, built_in: Sequence[Learner]) -> list[Learner]:
+def choose_learners(task: Task, estimator: Any, built_in: Sequence[Learner]) -> list[Learner]:
     """One learner per member, from the `estimator` parameter: None, a classifier or a list."""
     if not isinstance(estimator, list | tuple):
-        return list(built_in) if estimator is None else [Adapter(estimator)] * len(built_in)
+        return (
+            list(built_in)
+            if estimator is None
+            else [Adapter(estimator, task.names)] * len(built_in)
+        )
     if len(estimator) != len(built_in):
         raise InputError(
             f"estimator must be one classifier or a list of {len(built_in)}, one for each member, "
             f"but the list has {len(estimator)}."
         )
     return [
-        default if given is None else Adapter(given)
+        default if given is None else Adapter(given, task.names)
         for given, default in zip(estimator, built_in, strict=True)
     ]
 

@@ -85,7 +85,7 @@ class RascoClassifier(SemiSupervisedClassifier):
         columns = usable_columns(task.rows)
         chances = column_chances(task, columns) if self.relevance else None
         half = max(len(columns) // 2, 1)
-        learners = choose_learners(self.estimator, [TreeLearner()] * self.n_estimators)
+        learners = choose_learners(task, self.estimator, [TreeLearner()] * self.n_estimators)
         halves = [
             np.sort(task.rng.choice(columns, half, replace=False, p=chances)) for _ in learners
         ]

@@ -70,7 +70,7 @@ class SetredClassifier(SemiSupervisedClassifier):
         self.random_state = random_state
 
     def _learn(self, task: Task) -> Result:
-        learners = choose_learners(self.estimator, [TreeLearner()])
+        learners = choose_learners(task, self.estimator, [TreeLearner()])
         pool, journal = Pool(task, self.pool_size), Journal(task, self.max_iter)
         labeled, points = task.labeled, task.labeled_rows.scaled
         priors = np.bincount(labeled.labels, minlength=task.n_classes) / len(labeled)

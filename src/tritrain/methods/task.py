@@ -89,6 +89,7 @@ class Task:
     n_classes: int
     rng: np.random.Generator
     n_jobs: int | None = None
+    names: np.ndarray | None = None  # The user's label for each code, if they differ.
 
     @cached_property
     def labeled(self) -> Sample:

@@ -123,7 +123,7 @@ class TDDCClassifier(SemiSupervisedClassifier):
         self.random_state = random_state
 
     def _learn(self, task: Task) -> Result:
-        learners = choose_learners(self.estimator, [TreeLearner()] * 3)
+        learners = choose_learners(task, self.estimator, [TreeLearner()] * 3)
         students, trials = decorate(
             task, learners, self.max_trials, self.artificial_share, self.diversity, self.divergence
         )

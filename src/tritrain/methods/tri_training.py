@@ -113,7 +113,7 @@ class TriTrainingClassifier(SemiSupervisedClassifier):
         self.random_state = random_state
 
     def _learn(self, task: Task) -> Result:
-        learners = choose_learners(self.estimator, [TreeLearner()] * 3)
+        learners = choose_learners(task, self.estimator, [TreeLearner()] * 3)
         members = task.fit_each(learners, [task.labeled.bootstrap(task.rng) for _ in learners])
         students = [Student(task, *pair) for pair in zip(learners, members, strict=True)]
         course = run_rounds(task, students, self._rules(task), self.max_iter)
