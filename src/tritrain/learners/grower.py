@@ -303,8 +303,9 @@ def _best_cut(
 ) -> tuple[float, int, int, bool]:
     """Scan sorted items for the lowest Gini impurity: the highest sum of weight² / side's weight.
 
-    Returns that score if it beats `best`, the keys on either side of the cut, and whether blanks go right. Blanks
-    sort last; a second scan starts with them on the left. Unseen blanks join the heavier side.
+    Returns that score if it beats `best`, the keys on either side of the cut, and whether blanks
+    go right. They sort last, and a second scan starts with them on the left. In a node without
+    blanks, later ones join the heavier side.
     """
     size = len(keys)
     below, above, missing_right = 0, 0, True
