@@ -14,7 +14,7 @@ from tritrain.report.sentences import Summary, count, percent
 if TYPE_CHECKING:
     import pandas as pd
 
-_MAX_CLASSES, _MAX_NAMES, _MAX_SUSPECTS = 20, 12, 5
+_MAX_CLASSES, _MAX_NAMES, _MAX_SUSPECTS, _MAX_LETTERS = 20, 12, 5, 100
 _KINDS = {
     "number": "Numbers",
     "category": "Categories",
@@ -27,12 +27,11 @@ _KINDS = {
 def show_label(summary: Summary) -> None:
     _write(sentences.result(summary), "bold")
     _write(sentences.accuracy(summary), "bold")
+    counts = {"Given": summary["classes"]}
     if summary["unlabeled"]:
         _write(sentences.verdict(summary))
-    _classes(
-        summary["target"],
-        {"Given": summary["classes"], "Model-labeled": summary["predicted"]},
-    )
+        counts["Model-labeled"] = summary["predicted"]
+    _classes(summary["target"], counts)
     _notes([*summary["notes"], *_suspect_lines(summary["suspects"])])
     _reading(summary, _column_lines(summary["columns"]))
     _outputs(summary)
@@ -70,7 +69,7 @@ def show_suggest(summary: Summary, todo: "pd.DataFrame") -> None:
         step = f"Fill in {target!r} in {out}, then pass --labels {out} to label or suggest."
     else:
         step = f"Type under {target!r} and run again, or get a file to fill in with --out todo.csv."
-    results.print(printable(step), soft_wrap=True)
+    _write(step)
 
 
 def _table() -> Table:
@@ -79,12 +78,14 @@ def _table() -> Table:
 
 def _classes(target: str, counts: dict[str, dict[str, int]]) -> None:
     table = _table()
-    table.add_column(printable(target), max_width=40, no_wrap=True)
+    table.add_column(printable(target), overflow="fold")
     for heading in counts:
         table.add_column(heading, justify="right")
     labels = list(next(iter(counts.values())))
     for label in labels[:_MAX_CLASSES]:
-        table.add_row(printable(label), *(f"{column[label]:,}" for column in counts.values()))
+        table.add_row(
+            printable(label[:_MAX_LETTERS]), *(f"{column[label]:,}" for column in counts.values())
+        )
     if len(labels) > _MAX_CLASSES:
         table.add_row(f"and {len(labels) - _MAX_CLASSES:,} more")
     results.print("", table, "")

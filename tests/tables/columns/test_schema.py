@@ -79,9 +79,11 @@ def test_another_date_spelling_is_read_right_or_refused():
     cells = pd.DataFrame({"x": ["01/03/2024", "2024-03-01", "Mar 1, 2024"]})
     assert (schema.parse(cells)["x"] == march).all()
     american = pd.DataFrame({"x": ["03/01/2024", "03/25/2024"]})
-    for trained in (schema, learn({"x": ["2024-01-01", "2024-01-02"]})):
+    iso = learn({"x": ["2024-01-01", "2024-01-02"]})
+    assert iso.parse(american)["x"][0] == march  # Training showed no order, and these rows do.
+    for trained, rows in ((schema, american), (iso, american[:1])):
         with pytest.raises(InputError, match="--date-order"):
-            trained.parse(american)
+            trained.parse(rows)
         assert (
             trained.with_options(ColumnOptions(date_order="mdy")).parse(american)["x"][0] == march
         )

@@ -73,7 +73,11 @@ class Schema:
         read = []
         for column, place in zip(used, places, strict=True):
             cells = Cells(every[place], self.missing)
-            read.append((column, cells, column.read(cells)))
+            reading = column.read(cells)
+            if column.kind == "date" and reading.doubtful and not column.convention:
+                column = replace(column, convention=reading.proven)
+                reading = column.read(cells)
+            read.append((column, cells, reading))
         require_same_conventions([(one[0], one[2]) for one in read], COMMAND_ADVICE)
         return read
 

@@ -20,7 +20,9 @@ _TOTAL = re.compile(
     r"|total général|average|avg|mean|median|итого|всего|[合总總小][计計]|평균|합계|平均值?)"
     r"( ?\(.*\))? ?[:：]?"
 )
-_FOOTNOTE = re.compile(r"(?i)(sources?|notes?|quelle|注|来源|数据来源) ?[:：]|[*#©] ?\S")
+_FOOTNOTE = re.compile(
+    r"(?i)(sources?|notes?|quelle|注|来源|数据来源) ?[:：]|[*#©] ?\S|[-=_`]{3,}$"
+)
 
 
 def marked(blocks: Iterator[Table]) -> Iterator[Table]:
@@ -107,11 +109,12 @@ def _closing_rows(rows: list[list[str]], opening: list[list[str]]) -> list[str]:
 
 def _is_full(rows: list[list[str]]) -> bool:
     """Whether a row with one filled cell would stand out."""
-    return sum(sum(map(bool, row)) > 1 for row in rows) > 0.8 * len(rows)
+    n_full = sum(sum(map(bool, row)) > 1 for row in rows)
+    return n_full > 0.8 * len(rows) and len(rows[0]) > 2
 
 
 def _is_footnote(text: str, above: list[list[str]]) -> bool:
     """Whether a lone first cell is prose, unlike the first cells of the data."""
     usual = [row[0] for row in above if any(row[1:])]
-    is_wordy = text.count(" ") > max(cell.count(" ") for cell in usual)
+    is_wordy = text.count(" ") > 2 * max(cell.count(" ") for cell in usual)
     return is_wordy or (bool(_FOOTNOTE.match(text)) and not any(map(_FOOTNOTE.match, usual)))

@@ -10,6 +10,7 @@ from typing import Any
 
 from tritrain import limits
 from tritrain.errors import InputError
+from tritrain.tables.columns.cells import MISSING_NUMBER_MARKS
 from tritrain.tables.columns.names import name_key
 from tritrain.tables.table import NoRowsError, ReadOptions
 
@@ -23,7 +24,7 @@ _COMMENT = re.compile(r"#+(\s|$)")
 _GENERATED = re.compile(r"column_\d+")
 # Only the look of a number, date or time matters here; `tables.columns` finds their values.
 FIGURE = re.compile(r"[-+−(]?[$€£¥]? ?[-+.,]?\d[-+\d.,:/' \xa0eETZ]*[%$€£)]?")
-NO_EVIDENCE = {"", "?", "-", "na", "n/a", "nan", "null", "inf", "-inf", "#n/a", "#div/0!"}
+NO_EVIDENCE = MISSING_NUMBER_MARKS | {"inf", "-inf"}
 
 
 @dataclass(frozen=True)
