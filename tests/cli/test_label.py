@@ -302,13 +302,18 @@ def test_the_result_comes_first_and_no_line_is_padded(command):
     assert all(line == line.rstrip() for line in lines)
 
 
-def test_an_ascii_terminal_and_an_interrupt_that_surfaces_as_another_error():
+def test_an_ascii_terminal_and_an_interrupt_that_is_dropped_and_then_disguised():
     script = """
-import signal, tritrain.cli
+import signal, time, tritrain.cli
+class Deaf:
+    def __del__(self):
+        signal.raise_signal(signal.SIGTERM)
 def run():
     print("\\u662f")
     try:
-        signal.raise_signal(signal.SIGTERM)
+        Deaf()
+        for _ in range(500):
+            time.sleep(0.01)
     except KeyboardInterrupt as error:
         raise SystemError from error
 tritrain.cli.run = run

@@ -6,9 +6,10 @@ import logging
 import os
 import signal
 import sys
+import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -96,6 +97,14 @@ def _interrupt_on_signals() -> list[int]:
         received.append(number)
         raise KeyboardInterrupt
 
+    def repeat_if_lost(lost: Any) -> None:
+        """A callback from compiled code cannot pass an exception on."""
+        if lost.exc_type is KeyboardInterrupt:
+            threading.Timer(0.05, signal.raise_signal, received[-1:]).start()
+        else:
+            sys.__unraisablehook__(lost)
+
+    sys.unraisablehook = repeat_if_lost
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
