@@ -74,8 +74,8 @@ def test_the_estimate_and_its_interval_by_hand():
     held_out = np.full(100, 0.9), np.arange(100) < 80, np.arange(100)
     unlabeled = np.repeat([0.75, 0.95], 500)
     found = Evidence(unlabeled, *held_out, "random").accuracy()
-    # 1.3 / 100 + 1 / 1000 is one in 71.4. Adding 1.96² rows, half right, gives 0.7847 of 75.3.
-    assert (found.estimate, found.low, found.high) == pytest.approx((0.8, 0.692, 0.8776), abs=1e-3)
+    # 1.25 / 100 + 1 / 1000 is one in 74.1. Adding 1.96² rows, half right, gives 0.7852 of 77.9.
+    assert (found.estimate, found.low, found.high) == pytest.approx((0.8, 0.694, 0.8764), abs=1e-3)
     corrected = Evidence(unlabeled, *held_out, "selected")
     assert corrected.accuracy().estimate == pytest.approx(0.85)
     curve = [(point.threshold, point.share, point.accuracy) for point in corrected.coverage()]

@@ -11,9 +11,9 @@ _MOST_ROWS = 2_000
 _MOST_CELLS = 100_000
 
 # The prior on the logarithm of the temperature is Student's t with 2 degrees of freedom. It
-# expects slight overconfidence, and its heavy tails let the labels overrule it.
+# takes a method at its word, but its heavy tails let the labels overrule it.
 _LOG_TEMPERATURES = np.linspace(-3, 4, 71)
-_LOG_PRIOR = -1.5 * np.log1p(((_LOG_TEMPERATURES - 0.15) / 0.35) ** 2 / 2)
+_LOG_PRIOR = -1.5 * np.log1p((_LOG_TEMPERATURES / 0.35) ** 2 / 2)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 from tritrain.evaluation.shift import Sampling
 
 _Z = 1.96
-_OVERLAP = 1.3  # Folds share training rows, so their answers vary more than independent ones.
+_OVERLAP = 1.25  # Folds share training rows, so their answers vary more than independent ones.
 _HALF_TRUST = 100  # With this many held-out answers, half of their surprise is believed.
 _HALF_COUNT = 3_000  # With this many, their plain count weighs as much as the forecast.
 _CORRECTION_WORTH = 300  # A corrected estimate is never as sure as this many random labels.
