@@ -14,9 +14,9 @@ from tritrain.learners.neighbors import nearest
 
 _MOST_ANCHORS = 320
 _CENTERING_PASSES = 2
-_LINKS = 3
+_LINKS = 5
 _STAYING = 0.3  # Discounts an anchor's link to itself, which would stall the walk.
-_SHORT_WALK, _LONG_WALK = 16, 1000  # In steps.
+_SHORT_WALK, _LONG_WALK = 8, 1000  # In steps.
 _LONG_WALK_WEIGHT = 4
 _MOST_COORDINATES = 40
 

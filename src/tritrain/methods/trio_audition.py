@@ -33,10 +33,14 @@ MEMBERS = {"forest": -0.6, "kernel": 0.0, "linear": -1.4}
 FORESTS = {"random": 0.0, "greedy": 0.0}
 VIEWS = {"principal": 0.0, "whitened": 1.0, "diffused": 0.8, "split": -1.0, "separating": -0.2}
 SHAPES = {Shape(1, 0.02): 0.7, Shape(1, 0.2): -0.3, Shape(3, 0.25): -0.5, Shape(5, 0.03): 0.5}
-LINEARS: dict[tuple[Space, float], float] = {("principal", 0.5): 0.0, ("whitened", 0.5): 0.0}
+LINEARS: dict[tuple[Space, float], float] = {
+    ("principal", 0.8): 0.0,
+    ("principal", 0.3): 0.0,
+    ("whitened", 0.5): 0.0,
+}
 
 # What a unit of evidence adds to a head start: less than 1, since a blend beats its best part.
-TRUST_IN_MIXTURES, TRUST_IN_KERNELS = 0.6, 0.3
+TRUST_IN_MIXTURES, TRUST_IN_KERNELS = 0.45, 0.3
 
 FOREST_IS_FULL = 150  # With this many labels it takes no pseudo-labels.
 

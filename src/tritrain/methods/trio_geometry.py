@@ -12,7 +12,7 @@ from tritrain.learners.diffusion import DiffusionMap
 from tritrain.learners.warp import RankWarp
 
 MOST_AXES = 40
-RANK_SHARE = 0.5
+RANK_SHARE = 0.65
 
 _MOST_ROWS = 3000
 _MOST_ROWS_IF_WIDE = 1000
@@ -26,7 +26,7 @@ Space = Literal["raw", "evened", "principal", "whitened", "diffused", "slanted"]
 
 @dataclass(frozen=True, eq=False)
 class Evener:
-    """Columns on one scale, with each number halfway between its standard score and its rank."""
+    """Columns on one scale, with each number a blend of its standard score and its rank."""
 
     scaler: Scaler
     warp: RankWarp

@@ -14,7 +14,7 @@ PULL = 0.8  # How far the pseudo-labels' class shares move toward the estimated 
 _SHARPNESS = 12
 _HEAVIEST = 0.9  # A pseudo-label always weighs less than a given one.
 # Per member: the number of rows that a lesson tops its labels up to, and the lesson's weight.
-_LESSONS = ((FOREST_IS_FULL, 30), (200, 50), (500, 200))
+_LESSONS = ((FOREST_IS_FULL, 60), (200, 120), (500, 300))
 
 
 class TrioRules:
