@@ -22,6 +22,7 @@ _LEVEL_IF_EQUAL_COUNTS = 0.1
 _MOST_LABELED = 500
 _MOST_OUTSIDE = 0.4
 _FEWEST_UNUSUAL = 5
+_NEIGHBOR_SPREAD = 1.35  # Labeled rows are each other's neighbors, which widens that score.
 
 
 def detect_sampling(rows: Rows, folds: Folds, held_out: HeldOut) -> Sampling:
@@ -45,6 +46,7 @@ def detect_sampling(rows: Rows, folds: Folds, held_out: HeldOut) -> Sampling:
     # An unlabeled row may have a labeled copy to learn from, and a held-out row never has.
     single = ~_has_labeled_copy(rows, folds, kept)
     surer, nearer = _rank_scores(ease[single], is_labeled[single], draws)
+    nearer /= _NEIGHBOR_SPREAD
     bar = stats.norm.isf(_LEVEL / 2)
 
     class_chance = _chance(_mean_scores(answers, is_labeled, draws))
