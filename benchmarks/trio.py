@@ -48,6 +48,13 @@ def show_means(title, frame):
     print(f"\n{title}\n{means.round(1).to_string()}")
 
 
+def show_gaps(frame):
+    """Trio's accuracy less the forest's, paired by seed, and its standard error."""
+    paired = frame.pivot(index=["table", "setting", "seed"], columns="method", values="accuracy")
+    gaps = (paired.trio - paired.forest).groupby(["table", "setting"]).agg(["mean", "sem"])
+    print(gaps.unstack().round(2).to_string())
+
+
 def labels(data, scores, seeds):
     """The few-label protocol, with forests that get more labels (as many as there are rows)."""
     for name, n, seed, split in splits(load_suite(data / "suite"), seeds=seeds or 5):
@@ -64,9 +71,7 @@ def safety(data, scores, seeds):
     for name, n, seed, split in splits(load_suite(data / "suite"), seeds=seeds or 20):
         scores.add(name, n, seed, split, ["trio", "forest"])
     frame = scores.frame()
-    paired = frame.pivot(index=["table", "setting", "seed"], columns="method", values="accuracy")
-    gaps = (paired.trio - paired.forest).groupby(["table", "setting"]).agg(["mean", "sem"])
-    print(gaps.unstack().round(1).to_string())
+    show_gaps(frame)
     show_means("All tables", frame)
 
 
@@ -87,11 +92,13 @@ def large(data, scores, seeds):
     """All rows of the large tables, a quarter of them for testing."""
     tables = load_suite(data / "large")
     for name in ("nsl-kdd-train", "shuttle"):
-        for seed in range(seeds or 5):
+        for seed in range(seeds or 20):
             split = make_split(tables[name], 100, seed, max_rows=len(tables[name]))
             for n in (100, 1000):
-                scores.add(name, f"{name} {n}", seed, split.with_labels(n), ["trio", "forest"])
-    print(scores.frame().groupby(["setting", "method"])[["accuracy", "f1"]].mean().round(2))
+                scores.add(name, n, seed, split.with_labels(n), ["trio", "forest"])
+    frame = scores.frame()
+    print(frame.groupby(["table", "setting", "method"])[["accuracy", "f1"]].mean().round(2))
+    show_gaps(frame)
 
 
 def main():
@@ -99,7 +106,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=parts)
     parser.add_argument("data", type=Path, help="the folder that holds suite/ and large/")
-    parser.add_argument("--seeds", type=int, help="20 for safety and otherwise 5, by default")
+    parser.add_argument("--seeds", type=int, help="by default 20 for safety and large, otherwise 5")
     parser.add_argument("--cache", type=Path)
     args = parser.parse_args()
     parts[args.part](args.data, Scores(args.cache), args.seeds)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import cycle
 
 import numpy as np
 
@@ -22,13 +23,16 @@ def grow_forest(
 ) -> Trees:
     """One tree per weighting of the rows.
 
-    Each node tries a third of the columns, or fewer of very many. A greedy tree finds the best cut
-    of each, as in a random forest. The others cut at random (Geurts, Ernst and Wehenkel, 2006).
+    A node tries a third of the columns, or fewer of very many, and cuts each at a random point
+    (Geurts, Ernst and Wehenkel, 2006). A greedy tree finds the best cut of each instead. Such trees
+    are more alike, so every other one tries only the square root of the number of columns.
     """
     n_columns = len(ranked.ranks)
-    tried = max(2, min(n_columns // 3, 4 * math.isqrt(n_columns)))
+    root = math.isqrt(n_columns)
+    many = max(2, min(n_columns // 3, 4 * root))
+    few = min(many, max(2, root)) if greedy else many
     trees = []
-    for weights in weightings:
+    for weights, tried in zip(weightings, cycle([few, many])):
         trees.append(
             grow_tree(
                 ranked, labels, weights, n_classes, rng, max_columns=tried, random_cuts=not greedy

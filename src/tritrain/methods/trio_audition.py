@@ -29,7 +29,7 @@ from tritrain.methods.trio_views import separating_view, split_view
 
 # Each choice and its head start, as the logarithm of a weight. A view that the labels shaped
 # flatters its own held-out answers, and so starts behind.
-MEMBERS = {"forest": -0.6, "kernel": 0.0, "linear": -1.4}
+MEMBERS = {"forest": 0.3, "kernel": 0.0, "linear": -2.0}
 FORESTS = {"random": 0.0, "greedy": 0.0}
 VIEWS = {"principal": 0.0, "whitened": 1.0, "diffused": 0.8, "split": -1.0, "separating": -0.2}
 SHAPES = {Shape(1, 0.02): 0.7, Shape(1, 0.2): -0.3, Shape(3, 0.25): -0.5, Shape(5, 0.03): 0.5}
@@ -87,10 +87,11 @@ class Audition:
         self.tested_folds = self.folds[:_MOST_TESTED]
 
     def cast(self) -> Cast:
-        # A forest that will not be grown again after a lesson can afford more trees.
+        # With more labels there are fewer lessons to fit, which leaves time for more trees.
         n_trees = _RANDOM_TREES * (1 if len(self.tested) < FOREST_IS_FULL else 2)
         random, _ = self._forest(View(self.geometry, "slanted"), n_trees, greedy=False)
-        greedy, trees = self._forest(View(self.geometry, "raw"), _GREEDY_TREES, greedy=True)
+        n_trees = _GREEDY_TREES * (1 if len(self.tested) < _MOST_TESTED else 4)
+        greedy, trees = self._forest(View(self.geometry, "raw"), n_trees, greedy=True)
         members = [
             self._blend([random, greedy], FORESTS.values()),
             self._kernels(trees),
