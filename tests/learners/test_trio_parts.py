@@ -84,8 +84,8 @@ def test_principal_axes_match_scikit_learn(rng, shape):
 
 def test_diffusion_never_crosses_a_gap():
     points, moon = make_moons(1200, noise=0.04, random_state=0)
-    placed = DiffusionMap.fit(points[:1000]).transform(points[1000:])
-    likeness, same_moon = placed @ placed.T, moon[1000:] == moon[1000:, None]
+    placed = DiffusionMap.fit(points[:1000])(points[1000:])
+    likeness, same_moon = 2 * placed @ placed.T, moon[1000:] == moon[1000:, None]
     assert_allclose(likeness.diagonal(), 1)
     assert np.abs(likeness[~same_moon]).max() < 1e-6
     assert likeness[same_moon].mean() > 0.5

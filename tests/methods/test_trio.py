@@ -1,5 +1,7 @@
 """What is particular to Trio. `test_common.py` has what holds for every estimator."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -130,9 +132,19 @@ def test_refits_share_a_geometry_that_knows_no_label():
     rows, method = Rows.fit(X), TrioClassifier(random_state=0)
     method.learn(rows, keep_first(1 - truth, 80), 2)
     geometry = Geometry.of(rows)
+    diffusion = geometry.diffusion(rows)
     refit = method.learn(rows, keep_first(truth, 30), 2).model
     assert Geometry.of(rows) is geometry
+    assert geometry.diffusion(rows) is diffusion
     assert_array_equal(refit.probabilities(rows), fit(X, keep_first(truth, 30)).predict_proba(X))
+
+
+def test_cluster_centers_are_kept_only_if_they_are_used():
+    X = np.random.default_rng(0).normal(size=(1000, 20))
+    rule = fit(X, keep_first((X[:, 0] > 0).astype(int), 100))
+    assert b"anchors" not in pickle.dumps(rule)
+    X, truth = make_circles(1000, noise=0.05, factor=0.5, random_state=0)
+    assert b"anchors" in pickle.dumps(fit(X, keep_first(truth, 10)))
 
 
 def test_a_class_that_a_fold_lacks_is_never_predicted():

@@ -46,10 +46,10 @@ class DiffusionMap:
         strengths = values**_SHORT_WALK + _LONG_WALK_WEIGHT * values**_LONG_WALK
         return cls(anchors, vectors * scale[:, None] * strengths)
 
-    def transform(self, points: np.ndarray) -> np.ndarray:
-        """Coordinates of length 1, so that a small cluster is as tight as a large one."""
+    def __call__(self, points: np.ndarray) -> np.ndarray:
+        """Coordinates of one length, so that rows of separate clusters are 1 apart."""
         placed = _links(points, self.anchors) @ self.coordinates
-        return placed / np.sqrt(np.einsum("ij,ij->i", placed, placed) + 1e-30)[:, None]
+        return placed / np.sqrt(2 * np.einsum("ij,ij->i", placed, placed) + 1e-30)[:, None]
 
 
 def _links(points: np.ndarray, anchors: np.ndarray) -> sparse.csr_array:

@@ -17,8 +17,9 @@ from tritrain.methods.trio_geometry import Geometry
 from tritrain.methods.trio_members import Blend, as_probabilities
 from tritrain.methods.trio_rules import TrioRules
 
-_MOST_UNLABELED = 1000
 RARE_FAVOR = 0.15
+
+_MOST_UNLABELED = 1000
 _ROWS_AT_ONCE = 1024
 
 
@@ -84,8 +85,9 @@ class TrioClassifier(SemiSupervisedClassifier):
     @one_blas_thread()
     def _learn(self, task: Task) -> Result:
         geometry = Geometry.of(task.rows)
+        diffusion = geometry.diffusion(task.rows)
         task = _bounded(task)
-        cast = Audition(task, geometry).cast()
+        cast = Audition(task, geometry, diffusion).cast()
         students = [Student(task, each.learner, each.member) for each in cast.members]
         course = run_rounds(task, students, TrioRules(task, cast), self.max_iter)
         blend = Blend(tuple(each.member for each in course.students), tuple(cast.weights.tolist()))

@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 
+from tritrain.learners.diffusion import DiffusionMap
 from tritrain.learners.evidence import evidence
 from tritrain.learners.forest import grow_forest
 from tritrain.learners.kernel_ridge import Shape, leave_one_out
@@ -28,7 +29,7 @@ from tritrain.methods.trio_members import (
 from tritrain.methods.trio_views import separating_view, split_view
 
 # Each choice and its head start, as the logarithm of a weight. A view that the labels shaped
-# flatters its own held-out answers, and so starts behind.
+# flatters its own held-out answers, and so starts behind. `docs/trio.md` says what each is worth.
 MEMBERS = {"forest": 0.3, "kernel": 0.0, "linear": -2.0}
 FORESTS = {"random": 0.0, "greedy": 0.0}
 VIEWS = {"principal": 0.0, "whitened": 1.0, "diffused": 0.8, "split": -1.0, "separating": -0.2}
@@ -78,8 +79,8 @@ class Cast:
 class Audition:
     """The task's labeled rows must be in random order, since only the first ones are tested."""
 
-    def __init__(self, task: Task, geometry: Geometry) -> None:
-        self.task, self.geometry = task, geometry
+    def __init__(self, task: Task, geometry: Geometry, diffusion: DiffusionMap) -> None:
+        self.task, self.geometry, self.diffusion = task, geometry, diffusion
         self.tested = task.labeled[:_MOST_TESTED]
         labels = task.labeled.labels
         self.folds = np.argsort(np.argsort(labels, kind="stable")) % _FOLDS
@@ -152,7 +153,11 @@ class Audition:
 
     def _kernels(self, fold_trees: list[Trees]) -> Candidate:
         """Every shape of kernel is tried in every view, and the best views are kept."""
-        free = [View(self.geometry, space) for space in ("principal", "whitened", "diffused")]
+        free = [
+            View(self.geometry, "principal"),
+            View(self.geometry, "whitened"),
+            View(self.geometry, "principal", self.diffusion),
+        ]
         views = free + self._shaped_views(self.task.labeled, Trees.join(fold_trees))  # As `VIEWS`.
         held_out = np.array([self._leave_one_out(view) for view in views])
         if len(self.geometry.sources) > max(len(self.tested), _WIDE):

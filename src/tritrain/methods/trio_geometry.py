@@ -21,7 +21,7 @@ _RANK_SCALE = 12**0.5  # Gives ranks without ties a deviation of 1.
 _WHITENING_FLOOR = 0.015  # Of the mean variance.
 _MOST_TREE_AXES = 8
 
-Space = Literal["raw", "evened", "principal", "whitened", "diffused", "slanted"]
+Space = Literal["raw", "evened", "principal", "whitened", "slanted"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +68,6 @@ class Geometry:
     evener: Evener
     principal: Projection
     whitening: Projection
-    diffusion: DiffusionMap
 
     @classmethod
     def of(cls, rows: Rows) -> Self:
@@ -78,9 +77,7 @@ class Geometry:
     @classmethod
     def _fit(cls, rows: Rows) -> Self:
         scaler = rows.scaler
-        width = len(scaler.numbers) + scaler.widths.sum()
-        most = _MOST_ROWS if width < _MOST_ROWS_IF_WIDE else _MOST_ROWS_IF_WIDE
-        matrix = rows.matrix[np.random.default_rng(0).permutation(len(rows))[:most]]
+        matrix = rows.matrix[_sample(rows)]
         warp = RankWarp.fit(scaler.transform(matrix)[:, : len(scaler.numbers)])
         evener = Evener(scaler, warp, np.where(rows.embedded[scaler.numbers], 0, RANK_SHARE))
         plain, evened = evener.transform(matrix)
@@ -90,7 +87,13 @@ class Geometry:
         variances, axes = principal_axes(plain - plain.mean(axis=0), MOST_AXES)
         deviations = np.sqrt(variances + _WHITENING_FLOOR * variances.mean())
         whitening = Projection.fit(plain, axes / deviations)
-        return cls(evener, principal, whitening, DiffusionMap.fit(principal(evened)))
+        return cls(evener, principal, whitening)
+
+    def diffusion(self, rows: Rows) -> DiffusionMap:
+        """Kept apart, since its anchors resemble rows and few models need to hold them."""
+        return rows.cached(
+            "diffusion", lambda: DiffusionMap.fit(self.place(rows.take(_sample(rows)), "principal"))
+        )
 
     def place(self, rows: Rows, space: Space) -> np.ndarray:
         """The rows' coordinates in one space. The members that need them share one copy."""
@@ -107,8 +110,6 @@ class Geometry:
                 return self.principal(evened)
             case "whitened":
                 return self.whitening(plain)
-            case "diffused":  # Rows of separate clusters are 1 apart.
-                return self.diffusion.transform(self.place(rows, "principal")) / 2**0.5
             case "slanted":  # With a few principal axes, along which a tree can cut as well.
                 n_axes = min(rows.matrix.shape[1] // 3 or 1, _MOST_TREE_AXES)
                 axes = self.place(rows, "principal")[:, :n_axes]
@@ -119,3 +120,10 @@ class Geometry:
         """For each evened column, the column of the matrix that it comes from."""
         scaler = self.evener.scaler
         return np.concatenate([scaler.numbers, np.repeat(scaler.categories, scaler.widths)])
+
+
+def _sample(rows: Rows) -> np.ndarray:
+    """The places of the rows that the geometry is learned from, in a fixed random order."""
+    width = len(rows.scaler.numbers) + rows.scaler.widths.sum()
+    most = _MOST_ROWS if width < _MOST_ROWS_IF_WIDE else _MOST_ROWS_IF_WIDE
+    return np.random.default_rng(0).permutation(len(rows))[:most]

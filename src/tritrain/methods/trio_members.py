@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tritrain.features.rows import Rows
+from tritrain.learners.diffusion import DiffusionMap
 from tritrain.learners.discriminant import Discriminant
 from tritrain.learners.forest import grow_forest
 from tritrain.learners.kernel_ridge import KernelRidge, Shape
@@ -22,11 +23,11 @@ _PSEUDO_NOISE = 0.1
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """One of the geometry's spaces, or a projection of it that the labels have shaped."""
+    """One of the geometry's spaces, as it is or mapped once more."""
 
     geometry: Geometry
     space: Space
-    projection: Projection | None = None
+    projection: Projection | DiffusionMap | None = None
 
     def points(self, rows: Rows, index: np.ndarray | slice = slice(None)) -> np.ndarray:
         points = self.geometry.place(rows, self.space)[index]
