@@ -35,6 +35,12 @@ class Scaler:
         widths = np.minimum(levels[categories], _MAX_ONE_HOT)
         return cls(numbers, center[numbers], factor[numbers], categories, widths)
 
+    def check(self) -> None:
+        if self.widths.shape != self.categories.shape or not np.all(
+            (self.widths > 0) & (self.widths <= _MAX_ONE_HOT)
+        ):
+            raise ValueError("a category's number of columns is out of range")
+
     def transform(self, matrix: np.ndarray) -> np.ndarray:
         numbers = matrix.take(self.numbers, axis=1)
         numbers -= self.center

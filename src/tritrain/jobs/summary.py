@@ -49,6 +49,7 @@ def summarize(
         "column_reasons": {column.name: column.reason for column in dataset.schema.columns},
         "reading": reading,
         "method": recipe.method,
+        "sampling": found.sampling,
         "accuracy": found.accuracy and asdict(found.accuracy),
         "verdict": verdict.word,
         "gain": None

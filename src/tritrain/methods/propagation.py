@@ -24,6 +24,10 @@ class NeighborVote:
     n_neighbors: int
     width: float
 
+    def check(self) -> None:
+        if len(self.beliefs) != len(self.points):
+            raise ValueError("the points and their beliefs do not fit together")
+
     def probabilities(self, rows: Rows) -> np.ndarray:
         return self.among(*nearest(rows.scaled_by(self.scaler), self.points, self.n_neighbors))
 

@@ -101,6 +101,9 @@ class _Decoder:
         hints = _field_types(kind)
         if values.keys() != hints.keys() or not all(_fits(values[n], hints[n]) for n in hints):
             raise ValueError(f"a {kind} has the wrong fields")
+        arrays = [value for value in values.values() if isinstance(value, np.ndarray)]
+        if kind != "SavedEstimator" and any(array.dtype.kind not in "fiub" for array in arrays):
+            raise ValueError(f"a {kind} has an array of something other than numbers")
         if self._parts[-1] > _MAX_PARTS:
             raise ValueError("it has too many parts")
         built = _stored_type(kind)(**values)

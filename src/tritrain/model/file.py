@@ -18,6 +18,8 @@ from tritrain.tables.atomic import whole_file
 
 Model = TableModel | SemiSupervisedClassifier
 
+_TRIED_ROWS = 3  # With one, arrays of the wrong shape would still broadcast.
+
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:
     """Write the model of `tritrain.label`, or a fitted estimator of tritrain, to one file.
@@ -60,15 +62,17 @@ def load(path: str | os.PathLike[str]) -> Model:
 
 
 def _try_out(model: Model) -> None:
-    """Predict a blank row, so that parts which do not fit together fail now and not in use."""
+    """Predict a few rows, so that parts which do not fit together fail now and not in use."""
     if isinstance(model, TableModel):
-        blank = pd.DataFrame({column.name: [""] for column in model.schema.columns})
+        blank = pd.DataFrame({column.name: [""] * _TRIED_ROWS for column in model.schema.columns})
         with np.errstate(divide="raise", invalid="raise", over="raise"):
             probabilities, n_classes = model.predict_proba(blank), len(model.classes)
     else:
         encoder = model.encoder_
-        zeros = sparse.csr_array((1, model.n_features_in_))
-        rows = Rows(np.zeros((1, len(encoder.levels))), encoder, lambda: zeros)
+        zeros = sparse.csr_array((_TRIED_ROWS, model.n_features_in_))
+        rows = Rows(np.zeros((_TRIED_ROWS, len(encoder.levels))), encoder, lambda: zeros)
         probabilities, n_classes = model.model_.probabilities(rows), len(model.classes_)
-    if probabilities.shape != (1, n_classes) or not abs(probabilities.sum() - 1) < 1e-3:
+    if probabilities.shape != (_TRIED_ROWS, n_classes) or not np.allclose(
+        probabilities.sum(1), 1, 1e-3
+    ):
         raise ValueError("its parts do not fit together")
