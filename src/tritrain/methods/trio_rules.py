@@ -48,7 +48,9 @@ class TrioRules:
             self.shares = estimate_shares(self.cast.held_out(), self.cast.labels, opinion)
         beliefs = softmax(_SHARPNESS * opinion)
         # Left to themselves, pseudo-labels favor common classes until a rare one fades away.
-        goal = self.shares**PULL * beliefs.mean(axis=0) ** (1 - PULL)
+        counts = np.bincount(self.cast.labels, minlength=self.task.n_classes)
+        pull = PULL * counts / (counts + 1)  # One or two labels say little about a share.
+        goal = self.shares**pull * beliefs.mean(axis=0) ** (1 - pull)
         beliefs = with_shares(beliefs, goal / goal.sum())
         labels = beliefs.argmax(axis=1)
         surest = surest_of_each_class(labels, beliefs.max(axis=1), SUREST)
