@@ -42,5 +42,5 @@ nav:
       - Coming from other libraries: other-libraries.md
   - Reference:
       - API: api.md
-      - Speed: benchmarks.md
+      - Benchmarks: benchmarks.md
       - Architecture: architecture.md

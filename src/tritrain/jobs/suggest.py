@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from tritrain.errors import InputError
 from tritrain.evaluation.folds import predict_rows
@@ -28,6 +27,7 @@ from tritrain.jobs.outputs import claim, remember
 from tritrain.jobs.progress import Progress, silent
 from tritrain.jobs.sampling import sample_rows
 from tritrain.jobs.training import Recipe
+from tritrain.learners.blas import one_blas_thread
 from tritrain.methods.parameters import whole_number
 from tritrain.methods.registry import DEFAULT_METHOD
 from tritrain.report.sentences import Summary
@@ -127,7 +127,7 @@ def _choose(
         )
     seen = sample_rows(dataset.table.row_numbers, labeled, recipe.seed)
     codes, probabilities = dataset.labels.codes[seen], None
-    with threadpool_limits(1, "blas"):  # The same rows on any number of cores.
+    with one_blas_thread():  # The same rows on any number of cores.
         rows = Rows.fit(dataset.frame.take(seen), None, dataset.kinds)
         if n_classes > 1:
             probabilities = predict_rows(

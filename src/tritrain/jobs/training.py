@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from tritrain.errors import InputError
 from tritrain.evaluation.trust import Assessment, fit_and_assess
@@ -19,6 +18,7 @@ from tritrain.jobs.progress import Progress, counted
 from tritrain.jobs.sampling import sample_rows
 from tritrain.jobs.typed_labels import has_label
 from tritrain.jobs.workers import Workers
+from tritrain.learners.blas import one_blas_thread
 from tritrain.methods.base import SemiSupervisedClassifier
 from tritrain.methods.registry import DEFAULT_METHOD, make_method
 from tritrain.model.table_model import TableModel
@@ -100,7 +100,7 @@ def train(dataset: Dataset, recipe: Recipe, progress: Progress) -> Training:
     seen = sample_rows(dataset.table.row_numbers, codes >= 0, recipe.seed)
     report = partial(progress, "Learning, and checking the result")
     report(0, None)
-    with threadpool_limits(1, "blas"):  # The same files on any number of cores.
+    with one_blas_thread():  # The same files on any number of cores.
         assessment = fit_and_assess(
             recipe.estimator(),
             dataset.frame.take(seen),

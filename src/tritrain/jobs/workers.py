@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from joblib import cpu_count
-from threadpoolctl import threadpool_limits
 
 from tritrain.jobs.cluster import connect
+from tritrain.learners.blas import one_blas_thread
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -35,7 +35,7 @@ class Workers:
 def open_workers(scheduler: str | None = None) -> Iterator[Workers]:
     """Threads on this machine's cores, or the workers of a Dask cluster."""
     # BLAS keeps to one thread, as on a Dask worker, so that its rounding is the same everywhere.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         if scheduler is not None:
             with connect(scheduler) as client:
                 yield Workers(client.get_executor(pure=False), 4 * sum(client.nthreads().values()))
