@@ -23,7 +23,7 @@ from tritrain.methods.registry import METHODS, make_method
 
 # Where the peer is not sslearn's class of the same name.
 PEER_OF = {"trio": "tri-forest", "tddc": "tri", "tri-d": "tri", "tce": "tri"}
-SECONDS_TO_REPEAT = 0.25
+SECONDS_TO_REPEAT = 0.5
 
 
 def as_peers_need(data: Input) -> tuple[np.ndarray, float]:
@@ -38,7 +38,7 @@ def time_fits(method: str, data: Input, **settings: Any) -> list[float]:
     """Seconds for one seed after another, until there are enough for a steady mean."""
     clock = time.perf_counter if "n_jobs" in settings else time.process_time
     y, seconds = data.y, []
-    while sum(seconds) < SECONDS_TO_REPEAT and len(seconds) < 20:
+    while sum(seconds) < SECONDS_TO_REPEAT and len(seconds) < 100:
         model, start = make_method(method, settings, seed=len(seconds)), clock()
         model.fit(data.X, y)
         seconds.append(clock() - start)
@@ -53,7 +53,7 @@ def time_methods(methods: list[str], data: Input, peers: Peers, enough: float) -
     for peer in dict.fromkeys(PEER_OF.get(method, method) for method in methods):
         means = {m: np.mean(ours[m]) for m in methods if PEER_OF.get(m, m) == peer}
         limit, fits = min(120, max(2, enough * max(means.values()))), []
-        while sum(fit.seconds for fit in fits) < 4 * SECONDS_TO_REPEAT and len(fits) < 20:
+        while sum(fit.seconds for fit in fits) < 4 * SECONDS_TO_REPEAT and len(fits) < 100:
             fits.append(peers.fit(peer, matrix, data.y, seed=len(fits), limit=limit))
         outcomes, theirs = {fit.outcome for fit in fits}, np.mean([fit.seconds for fit in fits])
         for method, mean in means.items():

@@ -15,7 +15,8 @@ from tritrain.features.rows import Rows, blocks
 T = TypeVar("T")
 R = TypeVar("R")
 
-_CELLS_WORTH_THREADS = 200_000
+_CELLS_WORTH_THREADS = 400_000
+_FIT_OVER_PREDICTION = 4  # Fitting on a row counts as this many rows of lighter work.
 _PROBE_ROWS = 2_000
 
 
@@ -110,9 +111,12 @@ class Task:
         index = self.unlabeled if len(self.unlabeled) else self.labeled.index
         return self.rows.take(index[:: -(-len(index) // _PROBE_ROWS)])
 
-    def map(self, function: Callable[[T], R], items: Iterable[T]) -> list[R]:
-        """Apply a function that uses no shared generator, in threads if the table is large."""
-        worth_threads = self.rows.matrix.size >= _CELLS_WORTH_THREADS
+    def map(
+        self, function: Callable[[T], R], items: Iterable[T], n_rows: int | None = None
+    ) -> list[R]:
+        """Apply a function that uses no shared generator, in threads if it works on many rows."""
+        n_cells = (n_rows or len(self.rows)) * self.rows.matrix.shape[1]
+        worth_threads = n_cells >= _CELLS_WORTH_THREADS
         return map_in_threads(function, items, self.n_jobs if worth_threads else None)
 
     def fit_each(self, learners: Iterable[Learner], samples: Iterable[Sample]) -> list[Member]:
@@ -121,6 +125,7 @@ class Task:
         return self.map(
             lambda job: job[0][0].fit(self.rows, job[0][1], self.n_classes, job[1]),
             zip(pairs, self.rng.spawn(len(pairs)), strict=True),
+            _FIT_OVER_PREDICTION * sum(len(sample) for _, sample in pairs),
         )
 
     def votes(self, member: Member) -> np.ndarray:
