@@ -37,8 +37,9 @@ def as_peers_need(data: Input) -> tuple[np.ndarray, float]:
 def time_fits(method: str, data: Input, **settings: Any) -> list[float]:
     """Seconds for one seed after another, until there are enough for a steady mean."""
     clock = time.perf_counter if "n_jobs" in settings else time.process_time
-    y, seconds = data.y, []
+    seconds = []
     while sum(seconds) < SECONDS_TO_REPEAT and len(seconds) < 100:
+        y = data.y(len(seconds))
         model, start = make_method(method, settings, seed=len(seconds)), clock()
         model.fit(data.X, y)
         seconds.append(clock() - start)
@@ -54,7 +55,7 @@ def time_methods(methods: list[str], data: Input, peers: Peers, enough: float) -
         means = {m: np.mean(ours[m]) for m in methods if PEER_OF.get(m, m) == peer}
         limit, fits = min(120, max(2, enough * max(means.values()))), []
         while sum(fit.seconds for fit in fits) < 4 * SECONDS_TO_REPEAT and len(fits) < 100:
-            fits.append(peers.fit(peer, matrix, data.y, seed=len(fits), limit=limit))
+            fits.append(peers.fit(peer, matrix, data.y(len(fits)), seed=len(fits), limit=limit))
         outcomes, theirs = {fit.outcome for fit in fits}, np.mean([fit.seconds for fit in fits])
         for method, mean in means.items():
             ratio = f"{'>' * ('timed out' in outcomes)}{(preparing + theirs) / mean:.1f}×"
@@ -74,7 +75,9 @@ def real_input(path: Path, labeled_share: float, training_share: float) -> Input
     table = pd.read_csv(path).sample(frac=training_share, random_state=0)
     codes = table.apply(lambda c: c if c.dtype.kind in "if" else pd.factorize(c)[0])
     truth = codes.pop("class").to_numpy(int)
-    return Input(np.ascontiguousarray(codes, float), truth, round(labeled_share * len(truth)))
+    return Input(
+        np.ascontiguousarray(codes, float), truth, round(labeled_share * len(truth)), redraws=True
+    )
 
 
 def show(title: str, columns: dict[str, dict[str, str]]) -> None:

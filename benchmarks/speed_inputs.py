@@ -13,15 +13,18 @@ class Input(NamedTuple):
     X: Any
     truth: np.ndarray
     n_labels: int
+    redraws: bool = False  # Label other rows for each seed.
 
-    @property
-    def y(self) -> np.ndarray:
-        return np.where(np.arange(len(self.truth)) < self.n_labels, self.truth, -1)
+    def y(self, seed: int = 0) -> np.ndarray:
+        places = np.arange(len(self.truth))
+        if self.redraws:
+            places = np.random.default_rng(seed).permutation(places)
+        return np.where(places < self.n_labels, self.truth, -1)
 
     def frame(self) -> pd.DataFrame:
         """As a table to save, with blanks for the unlabeled rows in `class`."""
         table = pd.DataFrame(self.X.toarray() if sparse.issparse(self.X) else self.X)
-        labels = pd.Series(self.y).map("c{}".format).where(self.y >= 0)
+        labels = pd.Series(self.y()).map("c{}".format).where(self.y() >= 0)
         return table.rename(columns="x{}".format).assign(**{"class": labels})
 
 
