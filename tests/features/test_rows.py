@@ -44,3 +44,10 @@ def test_a_wide_sparse_matrix_is_folded_but_keeps_its_fullest_columns():
 def test_infinity_is_refused():
     with pytest.raises(InputError, match="infinity"):
         Rows.fit(np.array([[1.0], [np.inf]]))
+
+
+def test_a_code_out_of_range_sets_no_column():
+    rows = Rows.fit(pd.DataFrame({"kind": ["a", "a", "b"]}))
+    assert_array_equal(
+        rows.scaler.transform(np.array([[-9.0], [2.0], [1.0]])), [[0, 0], [0, 0], [0, 1]]
+    )

@@ -52,7 +52,7 @@ class Scaler:
         scaled = np.zeros((len(matrix), len(self.numbers) + self.widths.sum()))
         scaled[:, : len(self.numbers)] = numbers
         codes = matrix.take(self.categories, axis=1)
-        row, column = np.nonzero(codes < self.widths)
+        row, column = np.nonzero((codes >= 0) & (codes < self.widths))
         starts = len(self.numbers) + np.cumsum(self.widths) - self.widths
         scaled[row, starts[column] + codes[row, column].astype(int)] = 1
         return scaled
