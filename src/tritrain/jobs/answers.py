@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tritrain.errors import InputError
+from tritrain.jobs.outputs import remember
 from tritrain.model.table_model import TableModel
 from tritrain.tables import Layout, Table, format_of, open_writer
 from tritrain.tables.columns import (
@@ -149,7 +150,7 @@ def earlier_answers(names: Iterable[str], target: str) -> list[str]:
 def write_answers(
     blocks: Iterable[Answered], path: Path, layout: Layout, options: WriteOptions, decimal: str
 ) -> Tally:
-    """Write the file, whole or not at all."""
+    """Write the file, whole or not at all, and the checksum that guards later edits to it."""
     total = Tally()
     if layout.format != "csv":  # Only text files have a mark of their own.
         decimal = "."
@@ -159,6 +160,7 @@ def write_answers(
         for cells, tally in blocks:
             writer.write(cells)
             total += tally
+    remember(path)
     return total + Tally(escaped=writer.escaped)
 
 

@@ -1,6 +1,5 @@
 """`tritrain label`: from a file, or a folder of parts, to a table, a model and a report."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -17,7 +16,7 @@ from tritrain.jobs.answers import (
     write_answers,
 )
 from tritrain.jobs.dataset import load_table
-from tritrain.jobs.outputs import claim, claim_folder, remember, whole_folder
+from tritrain.jobs.outputs import claim, claim_folder, whole_folder
 from tritrain.jobs.progress import Progress, silent
 from tritrain.jobs.summary import Locate, map_points, summarize
 from tritrain.jobs.training import Recipe, Training, train
@@ -62,7 +61,6 @@ class LabelJob:
             blocks = training.answer(self.answers, workers, progress)
             decimal = training.model.schema.decimal
             tally = write_answers(blocks, out, table.layout, self.writing, decimal)
-            remember(out)
             return finish(tally, out, training.locate)
 
     def _label_parts(self, parts: list[Path], progress: Progress) -> Summary:
@@ -117,7 +115,7 @@ class LabelJob:
 
 def default_folder(source: Path) -> Path:
     """`<name>-labeled` in the current folder. A pattern takes its folder's name."""
-    while not source.exists() and re.search(r"[*?[]", source.name):
+    while not source.exists() and split.WILDCARD.search(source.name):
         source = source.parent
     name = source.resolve().name if source.is_dir() else Path(source.name.removesuffix(".gz")).stem
     return Path(f"{name}-labeled")

@@ -27,12 +27,14 @@ from tritrain.tables.columns import ColumnOptions, find_column
 from tritrain.tables.columns.names import quoted
 from tritrain.tables.table import NoRowsError
 
+WILDCARD = re.compile(r"[*?[]")
+
 
 def find_parts(source: Path) -> list[Path] | None:
     """The files of a folder or pattern, with part 2 before part 10. None for a single file."""
     if source.is_dir():
         found = [path for path in source.rglob("*") if not _is_marker(path.relative_to(source))]
-    elif source.exists() or not re.search(r"[*?[]", str(source)):
+    elif source.exists() or not WILDCARD.search(str(source)):
         return None
     else:
         matches = map(Path, glob.glob(str(source), recursive=True))  # noqa: PTH207

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from tritrain.jobs.answers import Answered, Answerer, Tally, WriteOptions, write_answers
-from tritrain.jobs.outputs import remember
 from tritrain.jobs.progress import Progress, silent
 from tritrain.tables import INPUT_FORMATS, OUTPUT_FORMATS, Table
 from tritrain.tables.table import plain_suffix
@@ -34,7 +33,6 @@ def answer_file(
 
     writing = writing.named_by(out, first.layout)
     tally = write_answers(answered(), out, first.layout, writing, answerer.decimal_mark(first))
-    remember(out)
     written = writing.format or first.layout.output_format
     is_misnamed = plain_suffix(out)[1:] in set(INPUT_FORMATS) - set(OUTPUT_FORMATS)
     return tally, first.decisions + [f"Despite its name, {out.name} is {written}."] * is_misnamed

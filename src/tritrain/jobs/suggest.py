@@ -23,7 +23,7 @@ from tritrain.jobs.dataset import (
     split_options,
     with_target,
 )
-from tritrain.jobs.outputs import claim, remember
+from tritrain.jobs.outputs import claim
 from tritrain.jobs.progress import Progress, silent
 from tritrain.jobs.sampling import sample_rows
 from tritrain.jobs.training import Recipe
@@ -100,7 +100,6 @@ class SuggestJob:
             tally = write_answers(
                 [(todo, tally)], self.out, layout, writing, dataset.schema.decimal
             )
-            remember(self.out)
         summary = {
             "target": dataset.target,
             "rows": len(dataset.frame),

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from tritrain.learners.moments import column_moments
+from tritrain.learners.softmax import softmax
 
 _LEAST_VARIANCE = 1e-9  # For columns that are standardized.
 
@@ -32,5 +33,4 @@ class GaussianBayes:
         scores -= np.sum(self.means**2 * precisions + np.log(self.variances), axis=1) / 2
         with np.errstate(divide="ignore"):  # A class without rows is impossible.
             scores += np.log(self.priors)
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        return softmax(scores)
