@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from tritrain.columns import ColumnOptions, infer_and_parse
 from tritrain.tables import ReadOptions, open_writer, read_table
-from tritrain.tables.columns import ColumnOptions, infer_and_parse
 
 
 def make_table(kind: str, n_rows: int) -> pd.DataFrame:

@@ -12,9 +12,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from sklearn.model_selection import train_test_split
 
+from tritrain.columns import ColumnOptions
 from tritrain.methods.registry import DEFAULT_METHOD, METHODS, make_method
 from tritrain.tables import read_table
-from tritrain.tables.columns import ColumnOptions, read_labels
+from tritrain.targets.cells import read_labels
 
 N_LABELS = 100
 

@@ -17,7 +17,10 @@ from suite import HELD_OUT, load_suite, make_split, splits
 
 from tritrain import TrioClassifier
 from tritrain.features.rows import Rows
-from tritrain.methods import trio, trio_audition, trio_geometry, trio_rules
+from tritrain.methods.trio import classifier as trio
+from tritrain.methods.trio import geometry as trio_geometry
+from tritrain.methods.trio import rules as trio_rules
+from tritrain.methods.trio import selection as trio_audition
 
 NEVER = -1e4  # As a head start.
 

@@ -14,11 +14,11 @@ import numpy as np
 import pandas as pd
 from suite import HELD_OUT, Split, load_suite, predict_with_peer, splits
 
-from tritrain.evaluation.folds import predict_rows
-from tritrain.evaluation.queries import choose_queries
-from tritrain.evaluation.trust import Assessment, fit_and_assess
 from tritrain.features.rows import Rows
 from tritrain.methods.registry import DEFAULT_METHOD, make_method
+from tritrain.queries.informative import choose_queries
+from tritrain.trust.assessment import Assessment, fit_and_assess
+from tritrain.trust.folds import predict_rows
 
 Figures = dict[str, float]
 

@@ -17,12 +17,13 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from tritrain.columns import ColumnOptions, infer_and_parse
+from tritrain.columns.dates import read_dates
+from tritrain.columns.numbers import read_numbers
 from tritrain.errors import InputError
 from tritrain.features.frame import FrameEncoder
-from tritrain.tables.columns import ColumnOptions, infer_and_parse, match_labels, read_labels
-from tritrain.tables.columns.cells import Cells
-from tritrain.tables.columns.dates import read_dates
-from tritrain.tables.columns.numbers import read_numbers
+from tritrain.tables.cells import Cells
+from tritrain.targets.cells import match_labels, read_labels
 
 PIECES = [
     *"0123456789" * 2,

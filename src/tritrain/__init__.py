@@ -11,12 +11,12 @@ from tritrain.methods.registry import METHODS
 _HOMES = {
     **{name: f"methods.{module}" for module, name in METHODS.values()},
     "InputError": "errors",
-    "LabelResult": "jobs.label",
+    "LabelResult": "workflow.label",
     "TableModel": "model.table_model",
-    "label": "jobs.label",
+    "label": "workflow.label",
     "load": "model.file",
     "save": "model.file",
-    "suggest": "jobs.suggest",
+    "suggest": "workflow.suggest",
 }
 
 __all__ = sorted(_HOMES)

@@ -8,7 +8,7 @@ from sklearn.datasets import load_iris
 
 from tritrain.cli import run, terminal
 from tritrain.evaluation import compare, experiment
-from tritrain.jobs import experiments
+from tritrain.evaluation.output import folder as experiments
 
 IRIS = load_iris(as_frame=True).frame.sample(frac=1, random_state=0)
 QUICK = ["--methods", "tri,single", "--no-baselines", "--repeats", "2"]

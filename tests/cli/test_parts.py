@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from tritrain.jobs import sampling
+from tritrain.workflow import sampling
 
 LABEL = "label parts --target status"
 MODEL = "parts-labeled/model.tritrain"

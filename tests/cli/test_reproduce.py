@@ -11,9 +11,10 @@ import ucimlrepo
 
 from tritrain.cli import run
 from tritrain.errors import InputError
-from tritrain.evaluation.paper import ABLATIONS, DATA_SETS, paper_experiment, paper_problem
-from tritrain.jobs import experiments, paper_data
-from tritrain.jobs.paper_data import load_paper_set
+from tritrain.evaluation.output import folder as experiments
+from tritrain.evaluation.paper import data as paper_data
+from tritrain.evaluation.paper.data import load_paper_set
+from tritrain.evaluation.paper.study import ABLATIONS, DATA_SETS, paper_experiment, paper_problem
 
 NAMES = {109: "wine", 143: "australian", 52: "ionosphere", 33: "dermatology", 45: "heart"}
 

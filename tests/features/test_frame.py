@@ -7,9 +7,9 @@ import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
 
+from tritrain.columns import ColumnOptions, infer_and_parse
 from tritrain.errors import InputError
 from tritrain.features.frame import FrameEncoder, to_pandas
-from tritrain.tables.columns import ColumnOptions, infer_and_parse
 
 N = 24
 

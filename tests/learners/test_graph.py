@@ -4,9 +4,14 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist, jensenshannon
 
 from tritrain.learners.divergence import divergence, kullback_leibler
+from tritrain.learners.graphs.neighbors import nearest, squared_distances
+from tritrain.learners.graphs.propagation import (
+    neighborhood_width,
+    propagate,
+    similarities,
+    transitions,
+)
 from tritrain.learners.moments import column_moments
-from tritrain.learners.neighbors import nearest, squared_distances
-from tritrain.learners.propagation import neighborhood_width, propagate, similarities, transitions
 
 
 def test_equation_3():

@@ -8,12 +8,12 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import mutual_info_score
 from sklearn.naive_bayes import GaussianNB
 
-from tritrain.learners.bayes import GaussianBayes
+from tritrain.learners.graphs.relative_neighbors import relative_neighbors
 from tritrain.learners.information import mutual_information
-from tritrain.learners.ranks import rank_columns
-from tritrain.learners.relative_neighbors import relative_neighbors
-from tritrain.learners.smoothing import SmoothedTree
-from tritrain.learners.trees import grow_tree
+from tritrain.learners.linear.bayes import GaussianBayes
+from tritrain.learners.trees.ranks import rank_columns
+from tritrain.learners.trees.smoothing import SmoothedTree
+from tritrain.learners.trees.tree import grow_tree
 
 
 def test_bayes_matches_scikit_learn_and_rules_out_an_unseen_class():

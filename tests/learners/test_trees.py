@@ -11,8 +11,8 @@ from sklearn.datasets import make_classification
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from tritrain.learners.ranks import rank_columns
-from tritrain.learners.trees import Trees, grow_tree
+from tritrain.learners.trees.ranks import rank_columns
+from tritrain.learners.trees.tree import Trees, grow_tree
 
 CELLS = st.sampled_from([0.0, -0.0, 1.0, 2.5, np.nan]) | st.floats(allow_infinity=False)
 MATRICES = arrays(float, st.tuples(st.integers(1, 60), st.integers(1, 4)), elements=CELLS)

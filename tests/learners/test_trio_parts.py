@@ -11,17 +11,17 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.gaussian_process.kernels import RationalQuadratic
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from tritrain.learners import kernel_ridge
-from tritrain.learners.axes import principal_axes
 from tritrain.learners.blas import one_blas_thread
 from tritrain.learners.class_shares import estimate_shares, with_shares
-from tritrain.learners.diffusion import DiffusionMap
-from tritrain.learners.discriminant import Discriminant
 from tritrain.learners.evidence import evidence, likely_slope
-from tritrain.learners.forest import column_use, grow_forest
-from tritrain.learners.kernel_ridge import KernelRidge, Shape, leave_one_out
-from tritrain.learners.ranks import rank_columns
+from tritrain.learners.graphs.diffusion import DiffusionMap
+from tritrain.learners.linear import kernel_ridge
+from tritrain.learners.linear.axes import principal_axes
+from tritrain.learners.linear.discriminant import Discriminant
+from tritrain.learners.linear.kernel_ridge import KernelRidge, Shape, leave_one_out
 from tritrain.learners.softmax import softmax
+from tritrain.learners.trees.forest import column_use, grow_forest
+from tritrain.learners.trees.ranks import rank_columns
 from tritrain.learners.warp import RankWarp
 
 

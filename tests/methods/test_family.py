@@ -26,15 +26,20 @@ from tritrain import (
     SetredClassifier,
 )
 from tritrain.features.rows import Rows
-from tritrain.methods.co_forest import Bound, decide, out_of_bag_error
-from tritrain.methods.co_training import Product
-from tritrain.methods.democratic import GroupVote, Voter, accuracy_interval, weighty_majority
-from tritrain.methods.edited import EditingRules
-from tritrain.methods.pools import Pool, class_quotas, most_confident
-from tritrain.methods.rasco import column_chances
+from tritrain.methods.co_training.classic import Product
+from tritrain.methods.co_training.co_forest import Bound, decide, out_of_bag_error
+from tritrain.methods.co_training.democratic import (
+    GroupVote,
+    Voter,
+    accuracy_interval,
+    weighty_majority,
+)
+from tritrain.methods.co_training.rasco import column_chances
+from tritrain.methods.core.pools import Pool, class_quotas, most_confident
+from tritrain.methods.core.task import Sample, Task
 from tritrain.methods.registry import make_method
 from tritrain.methods.setred import has_few_cut_edges
-from tritrain.methods.task import Sample, Task
+from tritrain.methods.tri_training.edited import EditingRules
 
 
 def task_of(codes, X=None):

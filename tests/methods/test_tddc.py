@@ -17,11 +17,11 @@ from tritrain import (
 )
 from tritrain.features.rows import Rows
 from tritrain.methods.artificial import RowInventor, contrary_labels
-from tritrain.methods.credibility import Credibility
+from tritrain.methods.core.members import TreeLearner
+from tritrain.methods.core.task import Sample, Task
 from tritrain.methods.decorate import Decorator, decorate
-from tritrain.methods.members import TreeLearner
-from tritrain.methods.task import Sample, Task
-from tritrain.methods.tddc import TDDCRules
+from tritrain.methods.tri_training.credibility import Credibility
+from tritrain.methods.tri_training.tddc import TDDCRules
 
 X, TRUTH = load_wine(return_X_y=True)
 Y = np.where(np.arange(len(X)) % 6 == 0, TRUTH, -1)

@@ -15,13 +15,13 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from tritrain import InputError, TriTrainingClassifier
 from tritrain.features.rows import Rows
-from tritrain.methods.adapter import Adapter
-from tritrain.methods.cross_entropy import CrossEntropyRules
-from tritrain.methods.disagreement import DisagreementRules
-from tritrain.methods.members import Vote
-from tritrain.methods.rounds import Student, run_rounds
-from tritrain.methods.task import Sample, Task
-from tritrain.methods.tri_training import TriTrainingRules, rows_to_take
+from tritrain.methods.core.adapter import Adapter
+from tritrain.methods.core.members import Vote
+from tritrain.methods.core.rounds import Student, run_rounds
+from tritrain.methods.core.task import Sample, Task
+from tritrain.methods.tri_training.classic import TriTrainingRules, rows_to_take
+from tritrain.methods.tri_training.cross_entropy import CrossEntropyRules
+from tritrain.methods.tri_training.disagreement import DisagreementRules
 
 
 def task_of(codes):

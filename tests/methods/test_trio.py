@@ -11,8 +11,8 @@ from sklearn.ensemble import RandomForestClassifier
 
 from tritrain import TrioClassifier
 from tritrain.features.rows import Rows
-from tritrain.methods.trio_geometry import Geometry
-from tritrain.methods.trio_rules import surest_of_each_class
+from tritrain.methods.trio.geometry import Geometry
+from tritrain.methods.trio.rules import surest_of_each_class
 
 
 def keep_first(truth, n):

@@ -16,8 +16,8 @@ from tritrain.cli.experiments import (
 )
 from tritrain.cli.options import Force, Json, Scheduler, Seed, grouped, parse_settings
 from tritrain.errors import InputError
+from tritrain.evaluation.output.text import comparison_tables
 from tritrain.methods.registry import METHODS
-from tritrain.report.comparison_text import comparison_tables
 
 
 def _splitting(metavar: str, text: str) -> Any:
@@ -71,11 +71,11 @@ def compare(
     columns: dict[str, Any],
 ) -> None:
     """Compare methods on your own tables, all on the same splits."""
+    from tritrain.columns import ColumnOptions
     from tritrain.evaluation.comparison import Design
-    from tritrain.jobs.compare import compare_files
-    from tritrain.jobs.experiments import Execution
+    from tritrain.evaluation.files import compare_files
+    from tritrain.evaluation.output.folder import Execution
     from tritrain.tables import ReadOptions
-    from tritrain.tables.columns import ColumnOptions
 
     design = Design(
         methods=split_commas(methods) or None,

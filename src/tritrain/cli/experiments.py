@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tritrain.cli.terminal import print_json, printable, progress_bar, results, say
-from tritrain.jobs.progress import Progress
-from tritrain.report.comparison_text import TextTable
+from tritrain.evaluation.output.text import TextTable
+from tritrain.workflow.progress import Progress
 
 if TYPE_CHECKING:
     from rich.table import Table

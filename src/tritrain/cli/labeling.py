@@ -47,10 +47,10 @@ def label(
     writing: Given,
 ) -> None:
     """Fill in a table's missing labels, and say how far to trust them."""
-    from tritrain.jobs.answers import AnswerOptions, WriteOptions
-    from tritrain.jobs.dataset import paths_of, split_options
-    from tritrain.jobs.label_files import LabelJob, default_folder
-    from tritrain.jobs.training import Recipe
+    from tritrain.workflow.answers import AnswerOptions, WriteOptions
+    from tritrain.workflow.dataset import paths_of, split_options
+    from tritrain.workflow.label_files import LabelJob, default_folder
+    from tritrain.workflow.training import Recipe
 
     about_file, about_columns = split_options(reading | columns)
     chosen = options.parse_settings(settings)
@@ -88,9 +88,9 @@ def predict(
     writing: Given,
 ) -> None:
     """Label new rows with a saved model."""
-    from tritrain.jobs.answers import AnswerOptions, WriteOptions
-    from tritrain.jobs.dataset import split_options
-    from tritrain.jobs.predict import PredictJob
+    from tritrain.workflow.answers import AnswerOptions, WriteOptions
+    from tritrain.workflow.dataset import split_options
+    from tritrain.workflow.predict import PredictJob
 
     job = PredictJob(
         model,
@@ -127,10 +127,10 @@ def suggest(
     writing: Given,
 ) -> None:
     """Pick the rows most worth labeling next. Works with no labels at all."""
-    from tritrain.jobs.answers import WriteOptions
-    from tritrain.jobs.dataset import paths_of, split_options
-    from tritrain.jobs.suggest import SuggestJob
-    from tritrain.jobs.training import Recipe
+    from tritrain.workflow.answers import WriteOptions
+    from tritrain.workflow.dataset import paths_of, split_options
+    from tritrain.workflow.suggest import SuggestJob
+    from tritrain.workflow.training import Recipe
 
     about_file, about_columns = split_options(reading | columns)
     recipe = Recipe(target, about_columns, method, seed=seed, label_files=paths_of(labels or ()))
@@ -150,10 +150,10 @@ def demo(
     ),
 ) -> None:
     """Label 1,797 handwritten digits from 60 labels. Needs no network."""
-    from tritrain.jobs import demo as digits
-    from tritrain.jobs.label_files import LabelJob
-    from tritrain.jobs.training import Recipe
     from tritrain.report.sentences import percent
+    from tritrain.workflow import demo as digits
+    from tritrain.workflow.label_files import LabelJob
+    from tritrain.workflow.training import Recipe
 
     table = out / "digits.csv"
     hidden = digits.write_demo_table(table)

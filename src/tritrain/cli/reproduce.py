@@ -15,7 +15,7 @@ from tritrain.cli.experiments import (
     split_commas,
 )
 from tritrain.cli.options import Force, Json, Scheduler, Seed, parse_settings
-from tritrain.report.comparison_text import paper_tables
+from tritrain.evaluation.output.text import paper_tables
 
 
 def reproduce(
@@ -48,8 +48,8 @@ def reproduce(
     force: Force = False,
 ) -> None:
     """Rerun the TDDC paper's experiment, and print its tables beside ours."""
-    from tritrain.jobs import reproduce as job
-    from tritrain.jobs.experiments import Execution
+    from tritrain.evaluation.output.folder import Execution
+    from tritrain.evaluation.paper import reproduce as job
 
     with resumable() as progress:
         summary = job.reproduce(

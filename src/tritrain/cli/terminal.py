@@ -9,7 +9,7 @@ from typing import Any
 
 from rich.console import Console
 
-from tritrain.jobs.progress import Progress
+from tritrain.workflow.progress import Progress
 
 # Control characters, and those that reverse the direction of what follows.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

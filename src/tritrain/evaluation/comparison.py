@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from tritrain.columns import Schema
 from tritrain.errors import InputError
 from tritrain.evaluation.contenders import BASELINES, choose_contenders
 from tritrain.evaluation.experiment import METRICS, Experiment, Store
 from tritrain.evaluation.protocol import Problem, Protocol, Size
 from tritrain.evaluation.results import Comparison, conduct
 from tritrain.features.encoders import as_table, take_rows
-from tritrain.features.labels import UNLABELED, Target, encode_target, require_classes
-from tritrain.methods.parameters import Allowed, one_of, optional, whole_number
+from tritrain.methods.core.parameters import Allowed, one_of, optional, whole_number
 from tritrain.methods.registry import METHODS
+from tritrain.targets.vectors import UNLABELED, Target, encode_target, require_classes
 
 _RATE = Allowed("above 0 and at most 1", lambda v: isinstance(v, Real) and 0 < float(v) <= 1)
 _SHARE = Allowed("between 0 and 1", lambda v: isinstance(v, Real) and 0 < float(v) < 1)
@@ -171,7 +172,7 @@ def make_problem(
     parts: Sequence[Any],
     unlabeled: Any,
     categorical_features: Any = None,
-    kinds: dict[str, str] | None = None,
+    schema: Schema | None = None,
 ) -> Problem:
     """Check `(X, y)` or `(X, y, X_test, y_test)`, and give their labels the same codes."""
     if not isinstance(parts, tuple | list) or len(parts) not in (2, 4):
@@ -179,7 +180,7 @@ def make_problem(
     table, target = _checked(name, parts[0], parts[1], unlabeled)
     require_classes(len(target.classes))
     if len(parts) == 2:
-        return Problem(name, table, target.codes, None, categorical_features, kinds)
+        return Problem(name, table, target.codes, None, categorical_features, schema)
 
     test, test_target = _checked(f"The test set of {name}", parts[2], parts[3], target.marker)
     known, found = target.classes.tolist(), test_target.classes.tolist()
@@ -189,7 +190,7 @@ def make_problem(
     recode = np.array([classes.index(label) for label in found])
     labeled = np.flatnonzero(test_target.codes != UNLABELED)
     codes = np.concatenate([target.codes, recode[test_target.codes[labeled]]])
-    return Problem(name, table, codes, take_rows(test, labeled), categorical_features, kinds)
+    return Problem(name, table, codes, take_rows(test, labeled), categorical_features, schema)
 
 
 def _checked(name: str, X: Any, y: Any, unlabeled: Any) -> tuple[Any, Target]:

@@ -14,10 +14,10 @@ from sklearn.utils import get_tags
 
 from tritrain.errors import InputError
 from tritrain.features.encoders import take_rows
-from tritrain.features.labels import UNLABELED
 from tritrain.features.rows import Rows, blocks
-from tritrain.methods.base import SemiSupervisedClassifier
+from tritrain.methods.core.base import SemiSupervisedClassifier
 from tritrain.methods.registry import METHODS, method_class
+from tritrain.targets.vectors import UNLABELED
 
 BASELINES = ("forest", "logistic", "self-training")
 

@@ -19,9 +19,9 @@ from tritrain.errors import InputError
 from tritrain.evaluation.contenders import Contender
 from tritrain.evaluation.protocol import Problem, Protocol, Size
 from tritrain.features.encoders import align, take_rows
-from tritrain.features.labels import UNLABELED
 from tritrain.features.rows import Rows
-from tritrain.methods.parameters import JOBS, whole_number
+from tritrain.methods.core.parameters import JOBS, whole_number
+from tritrain.targets.vectors import UNLABELED
 
 METRICS = ("accuracy", "macro_f1")
 
@@ -204,7 +204,7 @@ class _Fold:
         categorical = self._problem.categorical_features if categorical is None else categorical
         key = str(np.ravel(categorical).tolist())
         if key not in self._encoded:
-            train = Rows.fit(self._train, categorical, self._problem.kinds)
+            train = Rows.fit(self._train, categorical, self._problem.schema)
             test = align(self._test, train.encoder, self._test.shape[1], "the comparison")
             self._encoded[key] = train, Rows.encode(test, train.encoder)
         return self._encoded[key]

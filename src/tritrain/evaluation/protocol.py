@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from tritrain.columns import Schema
 from tritrain.errors import InputError
-from tritrain.evaluation.splitter import assign_folds
-from tritrain.features.encoders import Table
-from tritrain.features.labels import UNLABELED
+from tritrain.features.encoders import CheckedX
+from tritrain.targets.vectors import UNLABELED
+from tritrain.trust.folds import assign_folds
 
 DEFAULT_FOLDS = 5
 
@@ -20,11 +21,11 @@ class Problem:
     """A table and its class codes. Those of a fixed `test` table, all labeled, follow its own."""
 
     name: str
-    table: Table
+    table: CheckedX
     codes: np.ndarray
-    test: Table | None = None
+    test: CheckedX | None = None
     categorical_features: Any = None
-    kinds: dict[str, str] | None = None
+    schema: Schema | None = None
     fill_with_medians: bool = False  # For arrays only. The medians are the training rows'.
 
     @property

@@ -8,8 +8,8 @@ import pandas as pd
 
 from tritrain.errors import InputError
 from tritrain.evaluation.experiment import METRICS, Experiment
+from tritrain.evaluation.friedman import rank_methods
 from tritrain.evaluation.protocol import Problem
-from tritrain.evaluation.ranks import rank_methods
 
 _CELL = ["table", "size", "labels", "method"]
 

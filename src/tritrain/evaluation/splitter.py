@@ -9,24 +9,9 @@ from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import check_consistent_length, check_random_state
 
 from tritrain.errors import InputError
-from tritrain.features.labels import UNLABELED, encode_target
-from tritrain.methods.parameters import whole_number
-
-
-def assign_folds(
-    labels: np.ndarray, n_folds: int, rng: np.random.Generator, groups: np.ndarray | None = None
-) -> np.ndarray:
-    """A fold for each labeled row. A group stays whole, and each class is spread evenly."""
-    groups = np.arange(len(labels)) if groups is None else np.unique(groups, return_inverse=True)[1]
-    sizes = np.bincount(groups)
-    label_of = np.empty(len(sizes), int)
-    label_of[groups] = labels
-    fold_of, filled = np.empty(len(sizes), int), np.zeros(n_folds, int)
-    # Class by class and largest first, each group joins the fold with the fewest rows so far.
-    for group in np.lexsort((rng.random(len(sizes)), -sizes, label_of)):
-        fold_of[group] = filled.argmin()
-        filled[fold_of[group]] += sizes[group]
-    return fold_of[groups]
+from tritrain.methods.core.parameters import whole_number
+from tritrain.targets.vectors import UNLABELED, encode_target
+from tritrain.trust.folds import assign_folds
 
 
 class LabeledKFold(BaseCrossValidator):

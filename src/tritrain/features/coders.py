@@ -6,11 +6,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from tritrain.columns import Column
+from tritrain.columns.parsed import Reading
 from tritrain.features.dates import date_parts, useful_parts
 from tritrain.features.text import TextSpace
-from tritrain.tables.columns import Column
-from tritrain.tables.columns.cells import Cells
-from tritrain.tables.columns.reading import Reading
+from tritrain.tables.cells import Cells
 
 
 @dataclass(frozen=True, eq=False)

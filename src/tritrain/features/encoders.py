@@ -11,10 +11,10 @@ from sklearn.utils import check_array
 
 from tritrain.errors import InputError
 from tritrain.features.frame import FrameEncoder, to_pandas
-from tritrain.tables.columns.names import match_columns
+from tritrain.tables.names import match_columns
 
 # A checked X: a pandas frame, an array of float64, or a CSR matrix of float64.
-Table = Any
+CheckedX = Any
 
 _MAX_DENSE_COLUMNS = 512
 _MAX_DENSE_CELLS = 1 << 23
@@ -23,7 +23,7 @@ _FOLDED_COLUMNS = 64
 _SVD_ROWS = 10_000
 
 
-def as_table(X: Any) -> Table:
+def as_table(X: Any) -> CheckedX:
     """Check X, with scikit-learn's messages. An array that holds text becomes a frame."""
     if not (type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size):
         frame = to_pandas(X)
@@ -40,11 +40,11 @@ def as_table(X: Any) -> Table:
     return X
 
 
-def take_rows(table: Table, index: np.ndarray | slice) -> Table:
+def take_rows(table: CheckedX, index: np.ndarray | slice) -> CheckedX:
     return table.iloc[index] if isinstance(table, pd.DataFrame) else table[index]
 
 
-def take_columns(table: Table, columns: np.ndarray, encoder: "Encoder") -> Table:
+def take_columns(table: CheckedX, columns: np.ndarray, encoder: "Encoder") -> CheckedX:
     """The columns that had these positions when the encoder was fitted."""
     if not isinstance(table, pd.DataFrame):
         return table[:, columns]
@@ -62,12 +62,12 @@ class ArrayEncoder:
     source: np.ndarray
     embedded: np.ndarray
 
-    def encode(self, table: Table) -> np.ndarray:
+    def encode(self, table: CheckedX) -> np.ndarray:
         if isinstance(table, pd.DataFrame):
             table = table.to_numpy(dtype=np.float64, na_value=np.nan)
         return np.ascontiguousarray(table.toarray() if sparse.issparse(table) else table)
 
-    def decode(self, matrix: np.ndarray, template: Table) -> Table:
+    def decode(self, matrix: np.ndarray, template: CheckedX) -> CheckedX:
         return type(template)(matrix) if sparse.issparse(template) else matrix
 
 
@@ -81,7 +81,7 @@ class FoldingEncoder:
     axes: np.ndarray
 
     @classmethod
-    def fit(cls, table: Table) -> Self:
+    def fit(cls, table: CheckedX) -> Self:
         from sklearn.utils.extmath import randomized_svd
 
         filled = np.bincount(table.indices, minlength=table.shape[1])
@@ -95,12 +95,12 @@ class FoldingEncoder:
         source = np.concatenate([kept, np.full(len(found), -1)])
         return cls(np.zeros(len(source), int), source, source < 0, axes)
 
-    def encode(self, table: Table) -> np.ndarray:
+    def encode(self, table: CheckedX) -> np.ndarray:
         table = sparse.csr_array(table)
         folded = _without_blanks(table).astype(np.float32) @ self.axes
         return np.hstack([table[:, self.source[~self.embedded]].toarray(), folded], dtype=float)
 
-    def decode(self, matrix: np.ndarray, template: Table) -> Table:
+    def decode(self, matrix: np.ndarray, template: CheckedX) -> CheckedX:
         return template  # A dense row of so many columns would be no likelier than a real one.
 
 
@@ -108,7 +108,7 @@ Encoder = ArrayEncoder | FoldingEncoder | FrameEncoder
 
 
 def fit_encoder(
-    table: Table, categorical_features: Any = None, kinds: Mapping[str, str] | None = None
+    table: CheckedX, categorical_features: Any = None, kinds: Mapping[str, str] | None = None
 ) -> tuple[Encoder, np.ndarray]:
     """Choose and fit the encoder for a table, and return it with the table's matrix."""
     n_rows, n_columns = table.shape
@@ -126,7 +126,7 @@ def fit_encoder(
     return encoder, encoder.encode(table)
 
 
-def align(table: Table, encoder: Encoder, n_columns: int, owner: str) -> Table:
+def align(table: CheckedX, encoder: Encoder, n_columns: int, owner: str) -> CheckedX:
     """New rows with the columns that were fitted: by name for frames, otherwise by position."""
     if isinstance(encoder, FrameEncoder) and isinstance(table, pd.DataFrame):
         place = {str(name): i for i, name in enumerate(table.columns)}
@@ -143,7 +143,7 @@ def align(table: Table, encoder: Encoder, n_columns: int, owner: str) -> Table:
     return table
 
 
-def positions(columns: Any, table: Table) -> list[int]:
+def positions(columns: Any, table: CheckedX) -> list[int]:
     """The places of columns that a user gave by name, by position or as a boolean mask."""
     columns = [columns] if isinstance(columns, str | int) else list(columns)
     n_columns = table.shape[1]
@@ -161,13 +161,13 @@ def positions(columns: Any, table: Table) -> list[int]:
     return found
 
 
-def _as_frame(table: Table) -> pd.DataFrame:
+def _as_frame(table: CheckedX) -> pd.DataFrame:
     if isinstance(table, pd.DataFrame):
         return table
     return pd.DataFrame(table.toarray() if sparse.issparse(table) else table)
 
 
-def _without_blanks(table: Table) -> Table:
+def _without_blanks(table: CheckedX) -> CheckedX:
     table = table.copy()
     np.nan_to_num(table.data, copy=False)
     return table

@@ -7,15 +7,15 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from tritrain.columns import Column, ColumnOptions
+from tritrain.columns.conventions import require_same_conventions
+from tritrain.columns.inference import settle_conventions
+from tritrain.columns.kinds import Finding, examine
+from tritrain.columns.parsed import Reading
 from tritrain.errors import InputError
 from tritrain.features.coders import Coder, decode_numbers
-from tritrain.tables.columns import Column, ColumnOptions
-from tritrain.tables.columns.cells import Cells
-from tritrain.tables.columns.conventions import require_same_conventions
-from tritrain.tables.columns.inference import settle_conventions
-from tritrain.tables.columns.kinds import Finding, examine
-from tritrain.tables.columns.names import match_columns, quoted
-from tritrain.tables.columns.reading import Reading
+from tritrain.tables.cells import Cells
+from tritrain.tables.names import match_columns, quoted
 
 _ADVICE = {
     "number": "Convert the column to numbers first.",

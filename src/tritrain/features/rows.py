@@ -1,6 +1,6 @@
 """Encoded rows, and the forms of them that different learners need."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from threading import RLock
 from typing import Any, Self, TypeVar
@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from tritrain.columns import Schema
 from tritrain.features.encoders import (
     ArrayEncoder,
+    CheckedX,
     Encoder,
     FoldingEncoder,
-    Table,
     as_table,
     fit_encoder,
     take_columns,
@@ -41,22 +42,20 @@ class Rows:
 
     matrix: np.ndarray
     encoder: Encoder
-    _original: Callable[[], Table]
+    _original: Callable[[], CheckedX]
     _parent: "Rows | None" = None
     _memo: dict[Hashable, Any] = field(default_factory=dict)
     _lock: RLock = field(default_factory=RLock)
 
     @classmethod
-    def fit(
-        cls, X: Any, categorical_features: Any = None, kinds: Mapping[str, str] | None = None
-    ) -> Self:
+    def fit(cls, X: Any, categorical_features: Any = None, schema: Schema | None = None) -> Self:
         """Learn how to encode X, and encode it."""
         table = as_table(X)
-        encoder, matrix = fit_encoder(table, categorical_features, kinds)
+        encoder, matrix = fit_encoder(table, categorical_features, schema and schema.kinds)
         return cls(matrix, encoder, lambda: table)
 
     @classmethod
-    def encode(cls, table: Table, encoder: Encoder) -> Self:
+    def encode(cls, table: CheckedX, encoder: Encoder) -> Self:
         """Encode new rows as the fitted ones were."""
         return cls(encoder.encode(table), encoder, lambda: table)
 
@@ -84,7 +83,7 @@ class Rows:
         return isinstance(self.encoder, FoldingEncoder)
 
     @property
-    def original(self) -> Table:
+    def original(self) -> CheckedX:
         """The rows as the user gave them."""
         return self.cached("original", self._original)
 
@@ -141,17 +140,17 @@ class Rows:
     def like(self, matrix: np.ndarray) -> "Rows":
         """Made-up rows. In their original form, they borrow what a number cannot give back."""
 
-        def decode() -> Table:
+        def decode() -> CheckedX:
             template = take_rows(self.original, np.arange(len(matrix)) % len(self))
             return self.encoder.decode(matrix, template)
 
         return self._derive(matrix, decode)
 
-    def _derive(self, matrix: np.ndarray, original: Callable[[], Table]) -> "Rows":
+    def _derive(self, matrix: np.ndarray, original: Callable[[], CheckedX]) -> "Rows":
         return Rows(matrix, self.encoder, original, self)
 
 
-def _stack(first: Table, second: Table) -> Table:
+def _stack(first: CheckedX, second: CheckedX) -> CheckedX:
     if isinstance(first, np.ndarray):
         return np.vstack([first, second])
     if sparse.issparse(first):

@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from tritrain.tables.columns.cells import spread
-from tritrain.tables.columns.kinds import UNSPACED
+from tritrain.columns.kinds import UNSPACED
+from tritrain.tables.cells import spread
 
 _FITTED_TEXTS = 10_000
 _FITTED_BYTES = 8_000_000

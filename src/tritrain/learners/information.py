@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tritrain.learners.ranks import rank_columns
+from tritrain.learners.trees.ranks import rank_columns
 
 _MAX_BINS = 16
 

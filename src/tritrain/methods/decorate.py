@@ -10,11 +10,11 @@ import numpy as np
 from tritrain.features.rows import Rows
 from tritrain.learners.divergence import divergence
 from tritrain.methods.artificial import RowInventor, contrary_labels
-from tritrain.methods.base import SemiSupervisedClassifier
-from tritrain.methods.members import Average, TreeLearner, choose_learners
-from tritrain.methods.parameters import POSITIVE, SWITCH, Allowed, one_of, whole_number
-from tritrain.methods.rounds import Student
-from tritrain.methods.task import Learner, Member, Result, Sample, Step, Task
+from tritrain.methods.core.base import SemiSupervisedClassifier
+from tritrain.methods.core.members import Average, TreeLearner, choose_learners
+from tritrain.methods.core.parameters import POSITIVE, SWITCH, Allowed, one_of, whole_number
+from tritrain.methods.core.rounds import Student
+from tritrain.methods.core.task import Learner, Member, Result, Sample, Step, Task
 
 _ROWS_AT_ONCE = 256
 

@@ -7,11 +7,16 @@ import numpy as np
 
 from tritrain.features.rows import Rows
 from tritrain.features.scaler import Scaler
-from tritrain.learners.neighbors import nearest
-from tritrain.learners.propagation import neighborhood_width, propagate, similarities, transitions
-from tritrain.methods.base import SemiSupervisedClassifier
-from tritrain.methods.parameters import POSITIVE, Allowed, whole_number
-from tritrain.methods.task import TAKEN, Result, Step, Task, Termination
+from tritrain.learners.graphs.neighbors import nearest
+from tritrain.learners.graphs.propagation import (
+    neighborhood_width,
+    propagate,
+    similarities,
+    transitions,
+)
+from tritrain.methods.core.base import SemiSupervisedClassifier
+from tritrain.methods.core.parameters import POSITIVE, Allowed, whole_number
+from tritrain.methods.core.task import TAKEN, Result, Step, Task, Termination
 
 
 @dataclass(frozen=True, eq=False)

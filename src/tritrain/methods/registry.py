@@ -7,23 +7,23 @@ from typing import TYPE_CHECKING, Any
 from tritrain.errors import InputError
 
 if TYPE_CHECKING:
-    from tritrain.methods.base import SemiSupervisedClassifier
+    from tritrain.methods.core.base import SemiSupervisedClassifier
 
 DEFAULT_METHOD = "trio"
 
 # Name: (module, class).
 METHODS = {
-    "trio": ("trio", "TrioClassifier"),
-    "tddc": ("tddc", "TDDCClassifier"),
-    "tri": ("tri_training", "TriTrainingClassifier"),
-    "tri-d": ("disagreement", "DisagreementTriTrainingClassifier"),
-    "tce": ("cross_entropy", "CrossEntropyTriTrainingClassifier"),
-    "de-tri": ("edited", "EditedTriTrainingClassifier"),
-    "co-training": ("co_training", "CoTrainingClassifier"),
-    "co-forest": ("co_forest", "CoForestClassifier"),
-    "co-bagging": ("co_bagging", "CoBaggingClassifier"),
-    "democratic": ("democratic", "DemocraticClassifier"),
-    "rasco": ("rasco", "RascoClassifier"),
+    "trio": ("trio.classifier", "TrioClassifier"),
+    "tddc": ("tri_training.tddc", "TDDCClassifier"),
+    "tri": ("tri_training.classic", "TriTrainingClassifier"),
+    "tri-d": ("tri_training.disagreement", "DisagreementTriTrainingClassifier"),
+    "tce": ("tri_training.cross_entropy", "CrossEntropyTriTrainingClassifier"),
+    "de-tri": ("tri_training.edited", "EditedTriTrainingClassifier"),
+    "co-training": ("co_training.classic", "CoTrainingClassifier"),
+    "co-forest": ("co_training.co_forest", "CoForestClassifier"),
+    "co-bagging": ("co_training.co_bagging", "CoBaggingClassifier"),
+    "democratic": ("co_training.democratic", "DemocraticClassifier"),
+    "rasco": ("co_training.rasco", "RascoClassifier"),
     "setred": ("setred", "SetredClassifier"),
     "decorate": ("decorate", "DecorateClassifier"),
     "propagation": ("propagation", "LabelPropagationClassifier"),

@@ -5,13 +5,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from tritrain.learners.relative_neighbors import relative_neighbors
-from tritrain.methods.base import SemiSupervisedClassifier
-from tritrain.methods.journal import Journal
-from tritrain.methods.members import TreeLearner, choose_learners
-from tritrain.methods.parameters import Allowed, optional, whole_number
-from tritrain.methods.pools import Pool
-from tritrain.methods.task import Result, Task
+from tritrain.learners.graphs.relative_neighbors import relative_neighbors
+from tritrain.methods.core.base import SemiSupervisedClassifier
+from tritrain.methods.core.members import TreeLearner, choose_learners
+from tritrain.methods.core.parameters import Allowed, optional, whole_number
+from tritrain.methods.core.pools import Pool
+from tritrain.methods.core.round_log import RoundLog
+from tritrain.methods.core.task import Result, Task
 
 _LOWEST_TENTH = NormalDist().inv_cdf(0.1)
 
@@ -71,11 +71,11 @@ class SetredClassifier(SemiSupervisedClassifier):
 
     def _learn(self, task: Task) -> Result:
         learners = choose_learners(task, self.estimator, [TreeLearner()])
-        pool, journal = Pool(task, self.pool_size), Journal(task, self.max_iter)
+        pool, log = Pool(task, self.pool_size), RoundLog(task, self.max_iter)
         labeled, points = task.labeled, task.labeled_rows.scaled
         priors = np.bincount(labeled.labels, minlength=task.n_classes) / len(labeled)
         (member,) = task.fit_each(learners, [labeled])
-        for _ in journal.until_empty(pool):
+        for _ in log.until_empty(pool):
             pool.redraw()
             candidates = pool.pick(member)
             new_points = task.rows.take(candidates.index).scaled
@@ -84,9 +84,9 @@ class SetredClassifier(SemiSupervisedClassifier):
                 len(candidates), priors,
             )  # fmt: skip
             kept = candidates[passed]
-            journal.note(0, len(candidates), len(kept), "every candidate lay among other labels")
+            log.note(0, len(candidates), len(kept), "every candidate lay among other labels")
             if len(kept):
                 pool.remove(kept)
                 labeled, points = labeled + kept, np.vstack([points, new_points[passed]])
                 (member,) = task.fit_each(learners, [labeled])
-        return journal.result(member)
+        return log.result(member)

@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 
 from tritrain.errors import InputError
-from tritrain.methods.base import SemiSupervisedClassifier
-from tritrain.methods.task import Member
+from tritrain.methods.core.base import SemiSupervisedClassifier
+from tritrain.methods.core.task import Member
 from tritrain.model import foreign
 from tritrain.model.saved_estimator import SavedEstimator
 from tritrain.model.stored_types import STORED_TYPES

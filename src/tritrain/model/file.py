@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from tritrain.errors import InputError
 from tritrain.features.rows import Rows
-from tritrain.methods.base import SemiSupervisedClassifier
+from tritrain.methods.core.base import SemiSupervisedClassifier
 from tritrain.model import codec
 from tritrain.model.archive import read_archive, write_archive
 from tritrain.model.table_model import TableModel

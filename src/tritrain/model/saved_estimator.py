@@ -6,9 +6,9 @@ from typing import Any, Self
 import numpy as np
 
 from tritrain.features.encoders import Encoder
-from tritrain.methods.base import SemiSupervisedClassifier
+from tritrain.methods.core.base import SemiSupervisedClassifier
+from tritrain.methods.core.task import Member, Step, Termination
 from tritrain.methods.registry import method_class, method_name
-from tritrain.methods.task import Member, Step, Termination
 
 
 @dataclass(frozen=True, eq=False)

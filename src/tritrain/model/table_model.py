@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tritrain.columns import Schema
 from tritrain.errors import InputError
-from tritrain.evaluation.calibration import Calibration
 from tritrain.features.frame import to_pandas
-from tritrain.methods.base import SemiSupervisedClassifier
-from tritrain.tables.columns import Schema
+from tritrain.methods.core.base import SemiSupervisedClassifier
+from tritrain.targets.calibration import Calibration
 
 
 def as_cells(frame: Any) -> pd.DataFrame:

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tritrain.tables.columns.names import ROW_COLUMN, confidence_column, predicted_column
+from tritrain.tables.names import ROW_COLUMN, confidence_column, predicted_column
 
 _LEAD = r"^'*[ \t\r\n]*"
 _FORMULA = _LEAD + r"[=+\-@]"

@@ -10,8 +10,8 @@ from typing import Any
 
 from tritrain import limits
 from tritrain.errors import InputError
-from tritrain.tables.columns.cells import MISSING_NUMBER_MARKS
-from tritrain.tables.columns.names import name_key
+from tritrain.tables.cells import MISSING_NUMBER_MARKS
+from tritrain.tables.names import name_key
 from tritrain.tables.table import NoRowsError, ReadOptions
 
 Row = Sequence[str]

@@ -12,7 +12,7 @@ from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetVis
 
 from tritrain import limits
 from tritrain.errors import InputError
-from tritrain.tables.columns.names import name_key, quoted
+from tritrain.tables.names import name_key, quoted
 from tritrain.tables.readers import blocks, header
 from tritrain.tables.table import Layout, ReadOptions, Table
 

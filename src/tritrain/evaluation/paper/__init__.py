@@ -1,0 +1,1 @@
+"""The TDDC paper's study."""

@@ -1,0 +1,1 @@
+"""Neighbors, and what spreads over their graphs."""

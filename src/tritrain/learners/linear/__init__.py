@@ -1,0 +1,1 @@
+"""Linear, Gaussian and kernel models."""

@@ -1,0 +1,172 @@
+"""Fitted decision trees as flat arrays. One tree and a whole forest are the same thing here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from tritrain.learners.compiled import kernel, read_only
+from tritrain.learners.trees.grower import LEAF, grow
+from tritrain.learners.trees.ranks import Ranks
+
+
+@dataclass(frozen=True, eq=False)
+class Trees:
+    """Trees whose class probabilities are averaged.
+
+    A cell above `threshold[node]` goes to node `child[node] + 1`, any other to `child[node]`.
+    Where `column[node]` is `LEAF`, `child[node]` numbers the leaf, and its classes and their
+    shares lie from `leaf_start[leaf]` up to `leaf_start[leaf + 1]`.
+    """
+
+    n_columns: int
+    n_classes: int
+    roots: np.ndarray
+    column: np.ndarray
+    threshold: np.ndarray
+    missing_right: np.ndarray
+    child: np.ndarray
+    leaf_start: np.ndarray
+    leaf_class: np.ndarray
+    leaf_share: np.ndarray
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        """One forest of all the parts' trees."""
+
+        def joined(arrays: list[np.ndarray], shifts: np.ndarray | None = None) -> np.ndarray:
+            whole = np.concatenate(arrays)
+            if shifts is not None:
+                whole += np.repeat(shifts, [len(array) for array in arrays])
+            return whole
+
+        sizes = np.array([(len(p.column), len(p.leaf_start) - 1, len(p.leaf_class)) for p in parts])
+        nodes_before, leaves_before, shares_before = (sizes.cumsum(axis=0) - sizes).T
+        column = joined([part.column for part in parts])
+        children = [part.child for part in parts]
+        leaf_start = joined([part.leaf_start[:-1] for part in parts], shares_before)
+        return cls(
+            parts[0].n_columns,
+            parts[0].n_classes,
+            joined([part.roots for part in parts], nodes_before),
+            column,
+            joined([part.threshold for part in parts]),
+            joined([part.missing_right for part in parts]),
+            np.where(
+                column == LEAF, joined(children, leaves_before), joined(children, nodes_before)
+            ),
+            np.append(leaf_start, np.int32(sizes[:, 2].sum())),
+            joined([part.leaf_class for part in parts]),
+            joined([part.leaf_share for part in parts]),
+        )
+
+    def probabilities(self, matrix: np.ndarray) -> np.ndarray:
+        """The trees' mean class probabilities for each row."""
+        if matrix.ndim != 2 or matrix.shape[1] != self.n_columns:
+            raise ValueError(f"Expected {self.n_columns} columns, not the shape {matrix.shape}.")
+        shares = np.zeros((len(matrix), self.n_classes))
+        _add_shares(
+            read_only(matrix), self.roots, self.column, self.threshold, self.missing_right,
+            self.child, self.leaf_start, self.leaf_class, self.leaf_share, shares,
+        )  # fmt: skip
+        if len(self.roots) > 1:
+            shares /= len(self.roots)
+        return shares
+
+    def check(self) -> None:
+        """Raise unless every index is in range and no path loops. The kernel checks nothing."""
+        indices = (self.roots, self.column, self.child, self.leaf_start, self.leaf_class)
+        n_nodes, n_shares = len(self.column), len(self.leaf_class)
+        if not (
+            all(array.dtype == np.int32 and array.ndim == 1 for array in indices)
+            and self.threshold.dtype == self.leaf_share.dtype == np.float64
+            and self.missing_right.dtype == np.bool_
+            and self.threshold.shape == self.missing_right.shape == self.child.shape == (n_nodes,)
+            and self.leaf_share.shape == (n_shares,)
+            and len(self.roots) > 0
+        ):
+            raise ValueError("a tree's arrays do not fit together")
+        is_leaf = self.column == LEAF
+        ranges = [
+            (self.roots, 0, n_nodes),
+            (self.column, LEAF, self.n_columns),
+            (self.child[~is_leaf], np.flatnonzero(~is_leaf) + 1, n_nodes - 1),
+            (self.child[is_leaf], 0, len(self.leaf_start) - 1),
+            (self.leaf_start, 0, n_shares + 1),
+            (self.leaf_class, 0, self.n_classes),
+        ]
+        if not all(np.all((low <= array) & (array < high)) for array, low, high in ranges):
+            raise ValueError("a tree's index is out of range")
+
+
+def grow_tree(
+    ranked: Ranks,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    n_classes: int,
+    rng: np.random.Generator,
+    *,
+    max_columns: int | None = None,
+    random_cuts: bool = False,
+    min_leaf_weight: float = 0.0,
+    max_depth: int | None = None,
+) -> Trees:
+    """Grow a Gini tree on the rows that have weight, until its leaves are pure by default.
+
+    Each node tries `max_columns` columns that vary in it (all by default): every cut of each,
+    or with `random_cuts` one at a uniform point, as extremely randomized trees do.
+    """
+    n_columns = len(ranked.ranks)
+    rows = np.flatnonzero(weights).astype(np.int32)
+    arrays = grow(
+        *ranked,
+        rows,
+        labels[rows].astype(np.int32, copy=False),
+        weights[rows].astype(np.float64, copy=False),
+        int(n_classes),
+        int(max_columns or n_columns),
+        random_cuts,
+        float(min_leaf_weight),
+        int(max_depth or len(rows)),
+        int(rng.random() * 2**53),
+    )
+    return Trees(n_columns, int(n_classes), np.zeros(1, np.int32), *arrays)
+
+
+@kernel
+def _add_shares(
+    matrix: np.ndarray,
+    roots: np.ndarray,
+    column: np.ndarray,
+    threshold: np.ndarray,
+    missing_right: np.ndarray,
+    child: np.ndarray,
+    leaf_start: np.ndarray,
+    leaf_class: np.ndarray,
+    leaf_share: np.ndarray,
+    shares: np.ndarray,
+) -> None:
+    """Walk a batch of rows down a tree together, level by level, with no branch to mispredict."""
+    node_of, walking = np.empty(256, np.uint32), np.empty(256, np.uint32)
+    for start in range(0, len(matrix), 256):
+        batch, batch_shares = matrix[start : start + 256], shares[start : start + 256]
+        for root in roots:
+            for row in range(len(batch)):
+                node_of[row], walking[row] = root, row
+            n_walking = 0 if column[root] == LEAF else len(batch)
+            while n_walking:
+                n_left = 0
+                for i in range(n_walking):
+                    walker = walking[i]
+                    node = node_of[walker]
+                    cell = batch[walker, np.uint32(column[node])]
+                    right = (cell > threshold[node]) | ((cell != cell) & missing_right[node])
+                    node = np.uint32(child[node] + right)
+                    node_of[walker], walking[np.uint32(n_left)] = node, walker
+                    n_left += column[node] != LEAF
+                n_walking = n_left
+            for row in range(len(batch)):
+                leaf = np.uint32(child[node_of[row]])
+                for at in range(np.uint32(leaf_start[leaf]), np.uint32(leaf_start[leaf + 1])):
+                    batch_shares[row, np.uint32(leaf_class[at])] += leaf_share[at]

@@ -1,0 +1,1 @@
+"""Co-training, and the committees that descend from it."""

@@ -1,0 +1,74 @@
+"""Co-Bagging, or co-training by committee."""
+
+from typing import Any, ClassVar
+
+from tritrain.methods.core.base import SemiSupervisedClassifier
+from tritrain.methods.core.members import Average, TreeLearner, choose_learners
+from tritrain.methods.core.parameters import Allowed, optional, whole_number
+from tritrain.methods.core.pools import Pool
+from tritrain.methods.core.round_log import RoundLog
+from tritrain.methods.core.task import Result, Task
+
+
+class CoBaggingClassifier(SemiSupervisedClassifier):
+    """Members fitted on bootstraps, each given the rows of which the others are surest.
+
+    Parameters
+    ----------
+    estimator : classifier or list of `n_estimators`, default=None
+        The members. None is the built-in decision tree.
+    n_estimators : int, default=3
+        The size of the committee.
+    pool_size : int or None, default=100
+        The unlabeled rows drawn for each pick. None is all of them.
+    max_iter : int, default=40
+        The most rounds.
+    unlabeled, categorical_features, n_jobs, random_state
+        As in `TriTrainingClassifier`.
+
+    References
+    ----------
+    Hady and Schwenker, "Co-training by committee: a new semi-supervised learning framework",
+    IEEE International Conference on Data Mining Workshops, 2008.
+    """
+
+    _allowed: ClassVar[dict[str, Allowed]] = {
+        "n_estimators": whole_number(2),
+        "pool_size": optional(whole_number(1)),
+    }
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        n_estimators: int = 3,
+        pool_size: int | None = 100,
+        max_iter: int = 40,
+        unlabeled: Any = "auto",
+        categorical_features: Any = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.estimator = estimator
+        self.n_estimators = n_estimators
+        self.pool_size = pool_size
+        self.max_iter = max_iter
+        self.unlabeled = unlabeled
+        self.categorical_features = categorical_features
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _learn(self, task: Task) -> Result:
+        learners = choose_learners(task, self.estimator, [TreeLearner()] * self.n_estimators)
+        samples = [task.labeled.bootstrap(task.rng) for _ in learners]
+        members = task.fit_each(learners, samples)
+        pool, log = Pool(task, self.pool_size), RoundLog(task, self.max_iter)
+        for _ in log.until_empty(pool):
+            for seat in range(len(members)):
+                pool.redraw()
+                picked = pool.pick(Average((*members[:seat], *members[seat + 1 :])))
+                log.note(seat, len(pool.shown), len(picked))
+                pool.remove(picked)
+                samples[seat] += picked
+            members = task.fit_each(learners, samples)
+        return log.result(Average(tuple(members)))

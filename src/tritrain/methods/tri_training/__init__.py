@@ -1,0 +1,1 @@
+"""Tri-training and its forms, TDDC among them."""

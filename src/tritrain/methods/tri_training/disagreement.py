@@ -1,0 +1,24 @@
+"""Tri-training with disagreement (Tri-D)."""
+
+import numpy as np
+
+from tritrain.methods.core.rounds import Student, Teachers
+from tritrain.methods.tri_training.classic import TriTrainingClassifier, TriTrainingRules
+
+
+class DisagreementRules(TriTrainingRules):
+    def offer(self, student: Student, teachers: Teachers) -> np.ndarray:
+        return super().offer(student, teachers) & (student.votes != teachers[0].votes)
+
+
+class DisagreementTriTrainingClassifier(TriTrainingClassifier):
+    """Tri-training that offers a member only the rows on which it disagrees with the other two.
+
+    It takes the parameters of `TriTrainingClassifier`, and keeps its error test.
+
+    References
+    ----------
+    Søgaard, "Simple semi-supervised training of part-of-speech taggers", ACL, 2010.
+    """
+
+    _rules = DisagreementRules

@@ -1,0 +1,1 @@
+"""Trio, the default method."""

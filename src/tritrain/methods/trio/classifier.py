@@ -1,0 +1,106 @@
+"""Trio: tri-training with three strong members whose geometry comes from the unlabeled rows."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from tritrain.features.rows import Rows
+from tritrain.learners.blas import one_blas_thread
+from tritrain.learners.evidence import likely_slope
+from tritrain.learners.softmax import softmax
+from tritrain.methods.core.base import SemiSupervisedClassifier
+from tritrain.methods.core.rounds import Student, run_rounds
+from tritrain.methods.core.task import Result, Task
+from tritrain.methods.trio.geometry import Geometry
+from tritrain.methods.trio.members import Blend, as_probabilities
+from tritrain.methods.trio.rules import TrioRules
+from tritrain.methods.trio.selection import Audition
+
+RARE_FAVOR = 0.15
+
+_MOST_UNLABELED = 1000
+_ROWS_AT_ONCE = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class Committee:
+    """The members' blend, made as sure of itself as their held-out answers deserve."""
+
+    blend: Blend
+    slope: float
+    favor: np.ndarray  # Per class. Above 1 for rare ones, which a blend tends to outvote.
+
+    @one_blas_thread()
+    def probabilities(self, rows: Rows) -> np.ndarray:
+        # Fresh blocks, so that their coordinates stay in the cache and are then let go.
+        starts = range(0, max(len(rows), 1), _ROWS_AT_ONCE)
+        parts = (rows.take(slice(start, start + _ROWS_AT_ONCE)) for start in starts)
+        opinion = np.concatenate([self.blend.probabilities(part) for part in parts])
+        return softmax(self.slope * as_probabilities(opinion * self.favor))
+
+
+class TrioClassifier(SemiSupervisedClassifier):
+    """A forest, a kernel machine and a linear model that teach each other. The default method.
+
+    All rows, labeled or not, shape the spaces that the members work in. Each member is weighted
+    by how well it predicts labels that it has not seen. There is nothing to tune.
+
+    Parameters
+    ----------
+    max_iter : int, default=1
+        The most rounds of teaching. With 0, no pseudo-label is taken.
+    unlabeled : "auto", None or a label, default="auto"
+        What marks an unlabeled row, as in `TriTrainingClassifier`.
+    categorical_features : list of names or positions, or a boolean mask, default=None
+        Columns of numbers that are really categories.
+    n_jobs : int, default=None
+        Threads to use on large tables. The result does not depend on it.
+    random_state : int, RandomState or Generator, default=None
+        Seeds every random choice.
+
+    Examples
+    --------
+    >>> X = [[0.0], [0.1], [0.2], [0.3], [1.0], [1.1], [1.2], [1.3]]
+    >>> y = ["low", None, None, None, "high", None, None, None]
+    >>> TrioClassifier(random_state=0).fit(X, y).predict([[0.15], [1.4]]).tolist()
+    ['low', 'high']
+    """
+
+    def __init__(
+        self,
+        *,
+        max_iter: int = 1,
+        unlabeled: Any = "auto",
+        categorical_features: Any = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.max_iter = max_iter
+        self.unlabeled = unlabeled
+        self.categorical_features = categorical_features
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    @one_blas_thread()
+    def _learn(self, task: Task) -> Result:
+        geometry = Geometry.of(task.rows)
+        diffusion = geometry.diffusion(task.rows)
+        task = _bounded(task)
+        cast = Audition(task, geometry, diffusion).cast()
+        students = [Student(task, each.learner, each.member) for each in cast.members]
+        course = run_rounds(task, students, TrioRules(task, cast), self.max_iter)
+        blend = Blend(tuple(each.member for each in course.students), tuple(cast.weights.tolist()))
+        counts = np.bincount(task.labeled.labels, minlength=task.n_classes)
+        favor = (counts.max() / np.maximum(counts, 1)) ** RARE_FAVOR
+        # The held-out answers also chose the members, which flatters them when labels are few.
+        modesty = 0.85 * len(task.labeled) / (len(task.labeled) + 8)
+        model = Committee(blend, modesty * likely_slope(cast.held_out(), cast.labels), favor)
+        return Result(model, course.n_iter, course.termination, course.history)
+
+
+def _bounded(task: Task) -> Task:
+    """Every labeled row and a sample of the others, shuffled."""
+    unlabeled = task.rng.permutation(task.unlabeled)[:_MOST_UNLABELED]
+    index = np.concatenate([task.rng.permutation(task.labeled.index), unlabeled])
+    return replace(task, rows=task.rows.take(index), codes=task.codes[index])

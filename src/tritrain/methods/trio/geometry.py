@@ -1,0 +1,129 @@
+"""What Trio learns from a table without its labels: several ways to place a row."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+
+from tritrain.features.rows import Rows
+from tritrain.features.scaler import Scaler
+from tritrain.learners.graphs.diffusion import DiffusionMap
+from tritrain.learners.linear.axes import principal_axes
+from tritrain.learners.warp import RankWarp
+
+MOST_AXES = 40
+RANK_SHARE = 0.65
+
+_MOST_ROWS = 3000
+_MOST_ROWS_IF_WIDE = 1000
+_FARTHEST = 4.0  # In deviations.
+_RANK_SCALE = 12**0.5  # Gives ranks without ties a deviation of 1.
+_WHITENING_FLOOR = 0.015  # Of the mean variance.
+_MOST_TREE_AXES = 8
+
+Space = Literal["raw", "evened", "principal", "whitened", "slanted"]
+
+
+@dataclass(frozen=True, eq=False)
+class Evener:
+    """Columns on one scale, with each number a blend of its standard score and its rank."""
+
+    scaler: Scaler
+    warp: RankWarp
+    rank_share: np.ndarray  # Per number. A text's components keep their sizes, and have 0.
+
+    def transform(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The standardized columns without their extremes, and the evened ones."""
+        plain = self.scaler.transform(matrix)
+        numbers = plain[:, : len(self.rank_share)]
+        ranks = (self.warp.transform(numbers) - 0.5) * _RANK_SCALE
+        farthest = np.where(self.rank_share > 0, _FARTHEST, 10 * _FARTHEST)
+        np.minimum(np.maximum(numbers, -farthest), farthest, out=numbers)
+        evened = plain.copy()
+        evened[:, : len(self.rank_share)] += self.rank_share * (ranks - numbers)
+        return plain, evened
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """A linear map, after which two of the fitted rows are about 1 apart."""
+
+    matrix: np.ndarray
+    offset: np.ndarray
+
+    @classmethod
+    def fit(cls, points: np.ndarray, matrix: np.ndarray) -> Self:
+        projected = points @ matrix
+        scale = (2 * projected.var(axis=0).sum() + 1e-12) ** -0.5
+        return cls(matrix * scale, projected.mean(axis=0) * scale)
+
+    def __call__(self, points: np.ndarray) -> np.ndarray:
+        return points @ self.matrix - self.offset
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    """The maps from a row of the matrix to each `Space`."""
+
+    evener: Evener
+    principal: Projection
+    whitening: Projection
+
+    @classmethod
+    def of(cls, rows: Rows) -> Self:
+        """Found once per table. It depends on no label and no seed, so all fits can share it."""
+        return rows.cached("geometry", lambda: cls._fit(rows))
+
+    @classmethod
+    def _fit(cls, rows: Rows) -> Self:
+        scaler = rows.scaler
+        matrix = rows.matrix[_sample(rows)]
+        warp = RankWarp.fit(scaler.transform(matrix)[:, : len(scaler.numbers)])
+        evener = Evener(scaler, warp, np.where(rows.embedded[scaler.numbers], 0, RANK_SHARE))
+        plain, evened = evener.transform(matrix)
+
+        _, axes = principal_axes(evened - evened.mean(axis=0), MOST_AXES)
+        principal = Projection.fit(evened, axes)
+        variances, axes = principal_axes(plain - plain.mean(axis=0), MOST_AXES)
+        deviations = np.sqrt(variances + _WHITENING_FLOOR * variances.mean())
+        whitening = Projection.fit(plain, axes / deviations)
+        return cls(evener, principal, whitening)
+
+    def diffusion(self, rows: Rows) -> DiffusionMap:
+        """Kept apart, since its anchors resemble rows and few models need to hold them."""
+        return rows.cached(
+            "diffusion", lambda: DiffusionMap.fit(self.place(rows.take(_sample(rows)), "principal"))
+        )
+
+    def place(self, rows: Rows, space: Space) -> np.ndarray:
+        """The rows' coordinates in one space. The members that need them share one copy."""
+        return rows.cached((self, space), lambda: self._place(rows, space))
+
+    def _place(self, rows: Rows, space: Space) -> np.ndarray:
+        plain, evened = rows.cached(self, lambda: self.evener.transform(rows.matrix))
+        match space:
+            case "raw":  # With its blanks and category codes.
+                return rows.matrix
+            case "evened":
+                return evened
+            case "principal":
+                return self.principal(evened)
+            case "whitened":
+                return self.whitening(plain)
+            case "slanted":  # With a few principal axes, along which a tree can cut as well.
+                n_axes = min(rows.matrix.shape[1] // 3 or 1, _MOST_TREE_AXES)
+                axes = self.place(rows, "principal")[:, :n_axes]
+                return np.hstack([evened, axes])
+
+    @property
+    def sources(self) -> np.ndarray:
+        """For each evened column, the column of the matrix that it comes from."""
+        scaler = self.evener.scaler
+        return np.concatenate([scaler.numbers, np.repeat(scaler.categories, scaler.widths)])
+
+
+def _sample(rows: Rows) -> np.ndarray:
+    """The places of the rows that the geometry is learned from, in a fixed random order."""
+    width = len(rows.scaler.numbers) + rows.scaler.widths.sum()
+    most = _MOST_ROWS if width < _MOST_ROWS_IF_WIDE else _MOST_ROWS_IF_WIDE
+    return np.random.default_rng(0).permutation(len(rows))[:most]

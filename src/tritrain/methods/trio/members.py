@@ -1,0 +1,138 @@
+"""Trio's three kinds of member, and weighted blends of them.
+
+In a `Sample` here, a given label has the weight 1 and a pseudo-label less.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tritrain.features.rows import Rows
+from tritrain.learners.graphs.diffusion import DiffusionMap
+from tritrain.learners.linear.discriminant import Discriminant
+from tritrain.learners.linear.kernel_ridge import KernelRidge, Shape
+from tritrain.learners.trees.forest import grow_forest
+from tritrain.learners.trees.ranks import rank_columns
+from tritrain.learners.trees.tree import Trees
+from tritrain.methods.core.task import Learner, Member, Sample
+from tritrain.methods.trio.geometry import Geometry, Projection, Space
+
+_PSEUDO_LABELS_PER_TREE = 0.4
+_PSEUDO_NOISE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """One of the geometry's spaces, as it is or mapped once more."""
+
+    geometry: Geometry
+    space: Space
+    projection: Projection | DiffusionMap | None = None
+
+    def points(self, rows: Rows, index: np.ndarray | slice = slice(None)) -> np.ndarray:
+        points = self.geometry.place(rows, self.space)[index]
+        return points if self.projection is None else self.projection(points)
+
+
+@dataclass(frozen=True, eq=False)
+class ForestMember:
+    view: View
+    trees: Trees
+
+    def probabilities(self, rows: Rows) -> np.ndarray:
+        return self.trees.probabilities(self.view.points(rows))
+
+
+@dataclass(frozen=True)
+class ForestLearner:
+    """Trees with random cuts. Each sees all given labels and some of the pseudo-labels."""
+
+    view: View
+    n_trees: int
+
+    def fit(self, rows: Rows, sample: Sample, n_classes: int, rng: np.random.Generator) -> Member:
+        weights = sample.weights_or_ones()
+        chance = np.where(weights < 1, _PSEUDO_LABELS_PER_TREE, 1)
+        weightings = (rng.random((self.n_trees, len(sample))) < chance) * (weights / chance)
+        ranked = rank_columns(self.view.points(rows, sample.index))
+        trees = grow_forest(ranked, sample.labels, weightings, n_classes, rng, greedy=False)
+        return ForestMember(self.view, trees)
+
+
+@dataclass(frozen=True)
+class Untaught:
+    """Keeps its fit on the given labels. Pseudo-labels would only blur a greedy tree's cuts."""
+
+    member: Member
+
+    def fit(self, rows: Rows, sample: Sample, n_classes: int, rng: np.random.Generator) -> Member:
+        return self.member
+
+
+@dataclass(frozen=True, eq=False)
+class KernelMember:
+    view: View
+    ridge: KernelRidge
+
+    def probabilities(self, rows: Rows) -> np.ndarray:
+        return as_probabilities(self.ridge.predict(self.view.points(rows)))
+
+
+@dataclass(frozen=True)
+class KernelLearner:
+    view: View
+    shares: dict[Shape, float]
+
+    def fit(self, rows: Rows, sample: Sample, n_classes: int, rng: np.random.Generator) -> Member:
+        doubts = _PSEUDO_NOISE * (1 / sample.weights_or_ones() - 1)
+        points, targets = self.view.points(rows, sample.index), np.eye(n_classes)[sample.labels]
+        return KernelMember(self.view, KernelRidge.fit(points, targets, doubts, self.shares))
+
+
+@dataclass(frozen=True, eq=False)
+class LinearMember:
+    view: View
+    discriminant: Discriminant
+
+    def probabilities(self, rows: Rows) -> np.ndarray:
+        return self.discriminant.probabilities(self.view.points(rows))
+
+
+@dataclass(frozen=True)
+class LinearLearner:
+    view: View
+    shrinkage: float
+
+    def fit(
+        self, rows: Rows, sample: Sample, n_classes: int, rng: np.random.Generator
+    ) -> LinearMember:
+        memberships = np.eye(n_classes)[sample.labels] * sample.weights_or_ones()[:, None]
+        points = self.view.points(rows, sample.index)
+        return LinearMember(self.view, Discriminant.fit(points, memberships, self.shrinkage))
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    """The weighted mean of its parts' probabilities."""
+
+    parts: tuple[Member, ...]
+    weights: tuple[float, ...]
+
+    def probabilities(self, rows: Rows) -> np.ndarray:
+        each = [w * p.probabilities(rows) for p, w in zip(self.parts, self.weights, strict=True)]
+        return sum(each[1:], each[0])
+
+
+@dataclass(frozen=True)
+class BlendLearner:
+    parts: tuple[Learner, ...]
+    weights: tuple[float, ...]
+
+    def fit(self, rows: Rows, sample: Sample, n_classes: int, rng: np.random.Generator) -> Member:
+        return Blend(tuple(p.fit(rows, sample, n_classes, rng) for p in self.parts), self.weights)
+
+
+def as_probabilities(estimates: np.ndarray) -> np.ndarray:
+    """Regression's estimates of one-hot labels sum to 1, but some may be negative."""
+    positive = np.maximum(estimates, 0)
+    return positive / np.einsum("...j->...", positive)[..., None]

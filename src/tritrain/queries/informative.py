@@ -1,0 +1,104 @@
+"""Which rows to label next: those that are uncertain, and would tell most about the others.
+
+What a label tells is measured as in a Gaussian process: by how much it shrinks the variance at
+every other row. That is large in a dense region, and falls once a row near it is labeled.
+"""
+
+import numpy as np
+from scipy.linalg import solve
+from scipy.stats import rankdata
+
+from tritrain.features.rows import Rows
+from tritrain.learners.graphs.neighbors import squared_distances
+from tritrain.targets.vectors import UNLABELED
+from tritrain.trust.likeness import bounded_points, distinct_rows
+
+_SAMPLE = 500  # Of candidates, of rows that they inform about, and of labeled rows.
+_MOST_PICKS = 250  # Past this many, the rest are drawn by uncertainty alone.
+_NOISE = 0.1
+_FOCUS = (1.5, 20)  # The least and the greatest power of the rank.
+_LABELS_PER_FOCUS = 10
+
+
+def choose_queries(
+    rows: Rows,
+    codes: np.ndarray,
+    probabilities: np.ndarray | None,
+    n: int,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Positions of up to `n` unlabeled rows, best first.
+
+    `probabilities` covers every row, or is None while there is no model. A copy of a row that is
+    labeled or already chosen comes only after every other row.
+    """
+    labeled, free = np.flatnonzero(codes != UNLABELED), np.flatnonzero(codes == UNLABELED)
+    if not len(free):
+        return free
+    doubt = np.ones(len(rows))
+    if probabilities is not None:
+        doubt[free] = _doubt(probabilities[free], len(labeled))
+    drawn = free[np.argsort(rng.exponential(size=len(free)) / doubt[free])]
+    is_new = _is_new(rows.matrix, labeled, drawn, enough=max(n, _SAMPLE))
+    candidates = drawn[is_new][:_SAMPLE]
+    picks = candidates[
+        _pick_informative(
+            rows,
+            candidates,
+            doubt[candidates],
+            audience=rng.permutation(free)[:_SAMPLE],
+            known=rng.permutation(labeled)[:_SAMPLE],
+            n=min(n, len(candidates), _MOST_PICKS),
+        )
+    ]
+    return np.concatenate([picks, drawn[is_new & ~np.isin(drawn, picks)], drawn[~is_new]])[:n]
+
+
+def _doubt(probabilities: np.ndarray, n_labeled: int) -> np.ndarray:
+    """A row's rank by how close its two likeliest classes are, which no temperature changes.
+
+    The more labels each class has, the more the least certain rows stand out.
+    """
+    second, first = np.partition(probabilities, -2)[:, -2:].T
+    focus = np.clip(n_labeled / (_LABELS_PER_FOCUS * probabilities.shape[1]), *_FOCUS)
+    return (rankdata(second / first) / len(first)) ** focus
+
+
+def _is_new(matrix: np.ndarray, labeled: np.ndarray, drawn: np.ndarray, enough: int) -> np.ndarray:
+    """Which drawn rows repeat no labeled or earlier one. It stops looking once it has enough."""
+    is_new = np.zeros(len(drawn), bool)
+    for examined in (drawn[: 4 * enough], drawn):
+        identity = distinct_rows(matrix[np.concatenate([labeled, examined])])
+        firsts = np.unique(identity, return_index=True)[1] - len(labeled)
+        is_new[firsts[firsts >= 0]] = True
+        if is_new.sum() >= enough:
+            break
+    return is_new
+
+
+def _pick_informative(
+    rows: Rows,
+    candidates: np.ndarray,
+    doubt: np.ndarray,
+    audience: np.ndarray,
+    known: np.ndarray,
+    n: int,
+) -> list[int]:
+    """Greedily, the candidates with the most doubt times variance removed from the audience."""
+    points = bounded_points(rows.take(np.concatenate([known, candidates, audience])))
+    usual_distance = np.sqrt(2 * points[-len(audience) :].var(axis=0).sum()) or 1.0
+    squared = squared_distances(points[: -len(audience)], points)
+    kernel = np.exp(-np.sqrt(squared) / usual_distance)
+
+    k = len(known)
+    noisy = kernel[:k, :k] + _NOISE * np.eye(k)
+    covariance = kernel[k:, k:] - kernel[k:, :k] @ solve(noisy, kernel[:k, k:], assume_a="pos")
+    picks: list[int] = []
+    for _ in range(n):
+        variance, shared = covariance.diagonal() + _NOISE, covariance[:, len(candidates) :]
+        gain = doubt * np.einsum("ca,ca->c", shared, shared) / variance
+        gain[picks] = -1
+        best = int(gain.argmax())
+        covariance -= np.outer(covariance[:, best], covariance[best] / variance[best])
+        picks.append(best)
+    return picks

@@ -1,0 +1,1 @@
+"""What is predicted: reading labels, calibrating and scoring answers, and the answer columns."""

@@ -1,0 +1,45 @@
+"""Two looks inside a fit: which columns it leans on, and where the rows lie."""
+
+import numpy as np
+from sklearn.utils.extmath import randomized_svd
+
+from tritrain.features.rows import Rows
+from tritrain.methods.core.task import Member
+
+_SHUFFLED_ROWS = 200
+_SHUFFLED_COLUMNS = 30
+_FARTHEST = 3  # In deviations, so that a few outliers do not decide the picture.
+
+
+def column_influence(model: Member, rows: Rows, rng: np.random.Generator) -> dict[int, float]:
+    """By original column: how much probability moves to other classes when it is shuffled."""
+    rows = rows.take(rng.permutation(len(rows))[:_SHUFFLED_ROWS])
+    before = model.probabilities(rows)
+    columns = _likeliest_to_matter(rows, before)
+    shuffled = np.tile(rows.matrix, (len(columns), 1, 1))
+    for matrix, column in zip(shuffled, columns, strict=True):
+        own = rows.source == column
+        matrix[:, own] = np.roll(matrix[:, own], 1, axis=0)  # The rows are in random order.
+    after = model.probabilities(rows.like(np.concatenate(shuffled)))
+    moved = np.abs(after.reshape(-1, *before.shape) - before).sum(axis=2).mean(axis=1) / 2
+    return {int(columns[i]): float(moved[i]) for i in np.argsort(-moved, kind="stable")}
+
+
+def _likeliest_to_matter(rows: Rows, probabilities: np.ndarray) -> np.ndarray:
+    """In a wide table, the columns that go most with the predictions."""
+    scaler = rows.scaler
+    source = rows.source[np.concatenate([scaler.numbers, scaler.categories.repeat(scaler.widths)])]
+    centered = probabilities - probabilities.mean(axis=0)
+    strength = np.bincount(source, np.square(rows.scaled.T @ centered).sum(axis=1))
+    columns = np.unique(source)
+    return columns[np.argsort(-strength[columns], kind="stable")[:_SHUFFLED_COLUMNS]]
+
+
+def map_positions(rows: Rows) -> np.ndarray:
+    """The rows on their two principal axes, each scaled to run from 0 to 1. No label is used."""
+    points = np.clip(rows.scaled, -_FARTHEST, _FARTHEST)
+    points = np.pad(points - points.mean(axis=0), ((0, 0), (0, 1)))  # So that there are two axes.
+    positions = points @ randomized_svd(points, 2, n_iter=3, random_state=0)[2].T
+    positions -= positions.min(axis=0)
+    spans = positions.max(axis=0)
+    return np.divide(positions, spans, out=np.full_like(positions, 0.5), where=spans > 1e-9)

@@ -1,0 +1,1 @@
+"""A table being labeled, from its source to safe outputs."""

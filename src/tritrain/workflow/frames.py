@@ -1,0 +1,33 @@
+"""Answers joined to a user's own frame, which keeps its library, index and dtypes."""
+
+from typing import Any
+
+import pandas as pd
+
+from tritrain.workflow.answers import earlier_answers
+
+
+def with_answers(frame: Any, cells: pd.DataFrame, target: str, target_changed: bool) -> Any:
+    """`frame` with the answer columns of `cells` in place of any earlier ones."""
+    added = cells[[target] * target_changed + earlier_answers(cells.columns, target)]
+    if isinstance(frame, pd.DataFrame):
+        stale = set(earlier_answers(map(str, frame.columns), target))
+        kept = frame.drop(columns=[name for name in frame.columns if str(name) in stale])
+        own, padding = (
+            {str(name): name for name in kept.columns},
+            ("",) * (kept.columns.nlevels - 1),
+        )
+        for name, column in added.items():
+            kept[own.get(name, (name, *padding) if padding else name)] = column.array
+        return kept
+
+    import narwhals as nw
+    import pyarrow as pa
+
+    kept = nw.from_native(frame)
+    kept = kept.collect() if isinstance(kept, nw.LazyFrame) else kept
+    new = nw.from_arrow(
+        pa.Table.from_pandas(added, preserve_index=False), backend=kept.implementation
+    )
+    kept = kept.drop(earlier_answers(kept.columns, target))
+    return kept.with_columns(*new.iter_columns()).to_native()
