@@ -165,14 +165,14 @@ def test_a_cut_or_flipped_file_is_refused_or_unharmed(saved, orders, data):
 def test_an_altered_file_is_refused(saved, tmp_path):
     with pytest.raises(InputError, match="altered"):
         tritrain.load(
-            rewritten(saved, tmp_path, with_fields("TableModel", target="x"), sealed=False)
+            rewritten(saved, tmp_path, with_fields("table model", target="x"), sealed=False)
         )
 
 
 def test_a_newer_file_asks_for_an_upgrade(saved, tmp_path):
     def newer(entries):
         entries["manifest.json"] = entries["manifest.json"].replace(
-            b'"version": 1', b'"version": 99'
+            b'"version": 2', b'"version": 99'
         )
 
     with pytest.raises(InputError, match="newer tritrain"):
@@ -182,12 +182,12 @@ def test_a_newer_file_asks_for_an_upgrade(saved, tmp_path):
 @pytest.mark.parametrize(
     "change",
     [
-        with_fields("Trees", n_columns=0),
-        with_fields("Trees", n_classes=1),
-        with_fields("Trees", roots="0"),
-        with_fields("Vote", members=[{"object": 10**6}]),
-        with_fields("TableModel", classes=["only one"]),
-        with_fields("SavedEstimator", method="os.system"),
+        with_fields("trees", n_columns=0),
+        with_fields("trees", n_classes=1),
+        with_fields("trees", roots="0"),
+        with_fields("majority vote", members=[{"object": 10**6}]),
+        with_fields("table model", classes=["only one"]),
+        with_fields("estimator", method="os.system"),
         lambda entries: entries.update({"model.json": b'[{"type": "Popen", "fields": {}}]'}),
     ],
 )

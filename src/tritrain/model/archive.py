@@ -10,7 +10,7 @@ from typing import BinaryIO
 from tritrain.errors import InputError
 from tritrain.limits import UNPACKED_MODEL
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MANIFEST = "manifest.json"
 _FORMAT = "tritrain model"
 
@@ -27,8 +27,8 @@ def write_archive(path: Path, entries: Mapping[str, bytes]) -> None:
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
 
 
-def read_archive(file: BinaryIO, name: str) -> dict[str, bytes]:
-    """The entries as they were written. Anything wrong raises, and `load` words the error."""
+def read_archive(file: BinaryIO, name: str) -> tuple[dict[str, bytes], int]:
+    """The entries and their version. Anything wrong raises, and `load` words the error."""
     with open_bounded(file, name) as archive:
         manifest = json.loads(archive.read(_MANIFEST))
         if manifest["format"] != _FORMAT or manifest["version"] < 1:
@@ -41,7 +41,7 @@ def read_archive(file: BinaryIO, name: str) -> dict[str, bytes]:
         entries = {entry: archive.read(entry) for entry in archive.namelist() if entry != _MANIFEST}
     if _checksums(entries) != manifest["sha256"]:
         raise ValueError("it was altered after it was saved")
-    return entries
+    return entries, manifest["version"]
 
 
 def open_bounded(file: BinaryIO, name: str) -> zipfile.ZipFile:

@@ -5,10 +5,10 @@ import functools
 import io
 import json
 import math
+import pkgutil
 import types
 import typing
 from collections.abc import Mapping
-from importlib import import_module
 from typing import Any, Literal
 
 import numpy as np
@@ -18,10 +18,12 @@ from tritrain.errors import InputError
 from tritrain.methods.core.base import SemiSupervisedClassifier
 from tritrain.methods.core.task import Member
 from tritrain.model import foreign
+from tritrain.model.migration import migrate
 from tritrain.model.saved_estimator import SavedEstimator
 from tritrain.model.stored_types import STORED_TYPES
 
 _STATE = "model.json"
+_STORED_NAMES = {f"tritrain.{home}": name for name, home in STORED_TYPES.items()}
 _MAX_PARTS = 1_000_000  # Counting repeats: a few shared objects could stand for endless work.
 
 
@@ -32,10 +34,10 @@ def encode(root: Any) -> dict[str, bytes]:
     return {_STATE: json.dumps(encoder.objects, allow_nan=False).encode(), **encoder.entries}
 
 
-def decode(entries: Mapping[str, bytes]) -> Any:
+def decode(entries: Mapping[str, bytes], version: int) -> Any:
     """Rebuild the last object of the list, checking each field's type on the way."""
     decoder = _Decoder(entries)
-    for stored in json.loads(entries[_STATE]):
+    for stored in migrate(json.loads(entries[_STATE]), version):
         decoder.add(stored["type"], stored["fields"])
     return decoder.objects[-1]
 
@@ -67,20 +69,19 @@ class _Encoder:
         return self._seen[id(value)][1]
 
     def _reference(self, value: Any) -> dict[str, Any]:
-        kind = type(value).__name__
         if isinstance(value, np.ndarray):
             content = io.BytesIO()
             np.save(content, value, allow_pickle=False)
             return {"array": self._entry("npy", content.getvalue())}
         if isinstance(value, SemiSupervisedClassifier):
             return self.value(SavedEstimator.of(value))
-        if kind in STORED_TYPES and type(value) is _stored_type(kind):
+        if kind := _STORED_NAMES.get(f"{type(value).__module__}.{type(value).__name__}"):
             fields = {name: self.value(getattr(value, name)) for name in _field_types(kind)}
             self.objects.append({"type": kind, "fields": fields})
             return {"object": len(self.objects) - 1}
         if hasattr(value, "get_params"):
             return {"skops": self._entry("skops", foreign.dump(value))}
-        raise InputError(f"A model file cannot hold a value of the type {kind}.")
+        raise InputError(f"A model file cannot hold a value of the type {type(value).__name__}.")
 
     def _entry(self, suffix: str, content: bytes) -> str:
         name = f"{len(self.entries)}.{suffix}"
@@ -102,7 +103,7 @@ class _Decoder:
         if values.keys() != hints.keys() or not all(_fits(values[n], hints[n]) for n in hints):
             raise ValueError(f"a {kind} has the wrong fields")
         arrays = [value for value in values.values() if isinstance(value, np.ndarray)]
-        if kind != "SavedEstimator" and any(array.dtype.kind not in "fiub" for array in arrays):
+        if kind != "estimator" and any(array.dtype.kind not in "fiub" for array in arrays):
             raise ValueError(f"a {kind} has an array of something other than numbers")
         if self._parts[-1] > _MAX_PARTS:
             raise ValueError("it has too many parts")
@@ -139,7 +140,7 @@ class _Decoder:
 
 
 def _stored_type(kind: str) -> type:
-    return getattr(import_module(f"tritrain.{STORED_TYPES[kind]}"), kind)
+    return pkgutil.resolve_name(":".join(f"tritrain.{STORED_TYPES[kind]}".rsplit(".", 1)))
 
 
 @functools.cache

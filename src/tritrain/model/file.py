@@ -46,8 +46,8 @@ def load(path: str | os.PathLike[str]) -> Model:
     """
     with Path(path).open("rb") as file:
         try:
-            entries = read_archive(file, str(path))
-            model = codec.decode(entries)
+            entries, version = read_archive(file, str(path))
+            model = codec.decode(entries, version)
             if not isinstance(model, Model):
                 raise TypeError("it holds no model")
             if not any(name.endswith(".skops") for name in entries):  # Those may refuse blanks.

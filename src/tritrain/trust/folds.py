@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from tritrain.features.encoders import CheckedX, take_rows
-from tritrain.features.rows import Rows, blocks
+from tritrain.features.rows import Rows
 from tritrain.methods.core.base import SemiSupervisedClassifier
-from tritrain.methods.core.task import Member
+from tritrain.methods.core.task import predict_rows
 from tritrain.targets.vectors import UNLABELED
 from tritrain.trust.likeness import independent_units
 
@@ -66,14 +66,6 @@ class HeldOut:
 
     labeled: np.ndarray
     probe: np.ndarray
-
-
-def predict_rows(model: Member, rows: Rows) -> np.ndarray:
-    """The model's probabilities, in blocks so that memory stays small."""
-    parts = list(blocks(*rows.matrix.shape))
-    if len(parts) == 1:  # The rows themselves, with all that is cached on them.
-        return model.probabilities(rows)
-    return np.concatenate([model.probabilities(rows.take(part)) for part in parts])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """scikit-learn's estimator protocol, written once for every method."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from tritrain.errors import InputError
 from tritrain.features.encoders import align, as_table, take_rows
 from tritrain.features.rows import Rows, blocks
 from tritrain.methods.core.parameters import JOBS, SEED, Allowed, whole_number
-from tritrain.methods.core.task import Result, Task, map_in_threads
+from tritrain.methods.core.task import Result, Task, map_in_threads, predict_rows
 from tritrain.targets.vectors import UNLABELED, encode_target, require_classes
 
 
@@ -48,10 +49,21 @@ class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator, ABC):
     def _learn(self, task: Task) -> Result:
         """The method itself."""
 
-    def learn(self, rows: Rows, codes: np.ndarray, n_classes: int) -> Result:
-        """Run the method on encoded rows and leave the estimator as it is, for repeated fits."""
+    def learn(
+        self, rows: Rows, codes: np.ndarray, n_classes: int, names: np.ndarray | None = None
+    ) -> Result:
+        """Run the method on encoded rows and leave the estimator as it is, for repeated fits.
+
+        `names` are the user's labels for the codes.
+        """
+        self.check_parameters()
+        seed = self.random_state
+        if not isinstance(seed, int | np.integer | np.random.Generator):
+            seed = check_random_state(seed).randint(2**31)
+        task = Task(rows, codes, n_classes, np.random.default_rng(seed), self.n_jobs, names)
         with np.errstate(under="ignore"):
-            return self._learn(self._task(rows, codes, n_classes))
+            result = self._learn(task)
+        return result if len(task.unlabeled) else replace(result, termination="all_labeled")
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from labeled and unlabeled rows.
@@ -69,13 +81,18 @@ class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator, ABC):
             if len(rows) != len(target.codes):
                 check_consistent_length(rows.matrix, target.codes)
             require_classes(len(target.classes))
-            task = self._task(rows, target.codes, len(target.classes), target.classes)
-            result = self._learn(task)
-            codes = target.codes
-            if len(task.unlabeled):
-                votes = task.votes(result.model) if result.votes is None else result.votes
+            result = self.learn(rows, target.codes, len(target.classes), target.classes)
+            codes, votes = target.codes, result.votes
+            if np.any(codes == UNLABELED):
+                if votes is None:
+                    votes = predict_rows(result.model, rows, self.n_jobs).argmax(axis=1)
                 codes = np.where(codes == UNLABELED, votes, codes)
+        self.adopt(result, rows, target.classes, target.marker)
+        self.transduction_ = target.classes[codes]
+        return self
 
+    def adopt(self, result: Result, rows: Rows, classes: np.ndarray, marker: Any) -> Self:
+        """Become the fitted estimator of what `learn` returned for these rows."""
         self.n_features_in_ = rows.original.shape[1]
         names = list(getattr(rows.original, "columns", []))
         if names and all(isinstance(name, str) for name in names):
@@ -83,10 +100,8 @@ class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator, ABC):
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
         self.encoder_, self.model_ = rows.encoder, result.model
-        self.classes_, self.unlabeled_ = target.classes, target.marker
-        self.transduction_ = target.classes[codes]
-        self.n_iter_ = result.n_iter
-        self.termination_condition_ = result.termination if len(task.unlabeled) else "all_labeled"
+        self.classes_, self.unlabeled_ = classes, marker
+        self.n_iter_, self.termination_condition_ = result.n_iter, result.termination
         self.history_ = [vars(step) for step in result.history]
         return self
 
@@ -128,15 +143,6 @@ class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator, ABC):
         """Raise `InputError` for a parameter that is out of range, as `fit` would."""
         for name, allowed in {**_SHARED_PARAMETERS, **self._allowed}.items():
             allowed.check(name, getattr(self, name))
-
-    def _task(
-        self, rows: Rows, codes: np.ndarray, n_classes: int, names: np.ndarray | None = None
-    ) -> Task:
-        self.check_parameters()
-        seed = self.random_state
-        if not isinstance(seed, int | np.integer | np.random.Generator):
-            seed = check_random_state(seed).randint(2**31)
-        return Task(rows, codes, n_classes, np.random.default_rng(seed), self.n_jobs, names)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")

@@ -35,6 +35,16 @@ class Member(Protocol):
         """One column for every class, seen in training or not."""
 
 
+def predict_rows(model: Member, rows: Rows, n_jobs: int | None = None) -> np.ndarray:
+    """The model's probabilities, in blocks so that memory stays small."""
+    parts = list(blocks(*rows.matrix.shape))
+    if len(parts) == 1:  # The rows themselves, with all that is cached on them.
+        return model.probabilities(rows)
+    return np.concatenate(
+        map_in_threads(lambda part: model.probabilities(rows.take(part)), parts, n_jobs)
+    )
+
+
 @dataclass(frozen=True)
 class Sample:
     """Rows to learn from: their places (which may repeat), class codes and optional weights."""

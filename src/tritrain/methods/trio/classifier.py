@@ -24,12 +24,12 @@ _ROWS_AT_ONCE = 1024
 
 
 @dataclass(frozen=True, eq=False)
-class Committee:
+class TrioModel:
     """The members' blend, made as sure of itself as their held-out answers deserve."""
 
     blend: Blend
     slope: float
-    favor: np.ndarray  # Per class. Above 1 for rare ones, which a blend tends to outvote.
+    class_weights: np.ndarray  # Per class. Above 1 for rare ones, which a blend tends to outvote.
 
     @one_blas_thread()
     def probabilities(self, rows: Rows) -> np.ndarray:
@@ -37,7 +37,7 @@ class Committee:
         starts = range(0, max(len(rows), 1), _ROWS_AT_ONCE)
         parts = (rows.take(slice(start, start + _ROWS_AT_ONCE)) for start in starts)
         opinion = np.concatenate([self.blend.probabilities(part) for part in parts])
-        return softmax(self.slope * as_probabilities(opinion * self.favor))
+        return softmax(self.slope * as_probabilities(opinion * self.class_weights))
 
 
 class TrioClassifier(SemiSupervisedClassifier):
@@ -92,10 +92,12 @@ class TrioClassifier(SemiSupervisedClassifier):
         course = run_rounds(task, students, TrioRules(task, cast), self.max_iter)
         blend = Blend(tuple(each.member for each in course.students), tuple(cast.weights.tolist()))
         counts = np.bincount(task.labeled.labels, minlength=task.n_classes)
-        favor = (counts.max() / np.maximum(counts, 1)) ** RARE_FAVOR
+        class_weights = (counts.max() / np.maximum(counts, 1)) ** RARE_FAVOR
         # The held-out answers also chose the members, which flatters them when labels are few.
         modesty = 0.85 * len(task.labeled) / (len(task.labeled) + 8)
-        model = Committee(blend, modesty * likely_slope(cast.held_out(), cast.labels), favor)
+        model = TrioModel(
+            blend, modesty * likely_slope(cast.held_out(), cast.labels), class_weights
+        )
         return Result(model, course.n_iter, course.termination, course.history)
 
 

@@ -21,11 +21,11 @@ _RANK_SCALE = 12**0.5  # Gives ranks without ties a deviation of 1.
 _WHITENING_FLOOR = 0.015  # Of the mean variance.
 _MOST_TREE_AXES = 8
 
-Space = Literal["raw", "evened", "principal", "whitened", "slanted"]
+Space = Literal["raw", "rank-scaled", "principal", "whitened", "oblique"]
 
 
 @dataclass(frozen=True, eq=False)
-class Evener:
+class RankScaler:
     """Columns on one scale, with each number a blend of its standard score and its rank."""
 
     scaler: Scaler
@@ -33,15 +33,15 @@ class Evener:
     rank_share: np.ndarray  # Per number. A text's components keep their sizes, and have 0.
 
     def transform(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The standardized columns without their extremes, and the evened ones."""
+        """The standardized columns without their extremes, and the scaled ones."""
         plain = self.scaler.transform(matrix)
         numbers = plain[:, : len(self.rank_share)]
         ranks = (self.warp.transform(numbers) - 0.5) * _RANK_SCALE
         farthest = np.where(self.rank_share > 0, _FARTHEST, 10 * _FARTHEST)
         np.minimum(np.maximum(numbers, -farthest), farthest, out=numbers)
-        evened = plain.copy()
-        evened[:, : len(self.rank_share)] += self.rank_share * (ranks - numbers)
-        return plain, evened
+        scaled = plain.copy()
+        scaled[:, : len(self.rank_share)] += self.rank_share * (ranks - numbers)
+        return plain, scaled
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ class Projection:
 class Geometry:
     """The maps from a row of the matrix to each `Space`."""
 
-    evener: Evener
+    scaling: RankScaler
     principal: Projection
     whitening: Projection
 
@@ -79,15 +79,15 @@ class Geometry:
         scaler = rows.scaler
         matrix = rows.matrix[_sample(rows)]
         warp = RankWarp.fit(scaler.transform(matrix)[:, : len(scaler.numbers)])
-        evener = Evener(scaler, warp, np.where(rows.embedded[scaler.numbers], 0, RANK_SHARE))
-        plain, evened = evener.transform(matrix)
+        scaling = RankScaler(scaler, warp, np.where(rows.embedded[scaler.numbers], 0, RANK_SHARE))
+        plain, scaled = scaling.transform(matrix)
 
-        _, axes = principal_axes(evened - evened.mean(axis=0), MOST_AXES)
-        principal = Projection.fit(evened, axes)
+        _, axes = principal_axes(scaled - scaled.mean(axis=0), MOST_AXES)
+        principal = Projection.fit(scaled, axes)
         variances, axes = principal_axes(plain - plain.mean(axis=0), MOST_AXES)
         deviations = np.sqrt(variances + _WHITENING_FLOOR * variances.mean())
         whitening = Projection.fit(plain, axes / deviations)
-        return cls(evener, principal, whitening)
+        return cls(scaling, principal, whitening)
 
     def diffusion(self, rows: Rows) -> DiffusionMap:
         """Kept apart, since its anchors resemble rows and few models need to hold them."""
@@ -100,25 +100,25 @@ class Geometry:
         return rows.cached((self, space), lambda: self._place(rows, space))
 
     def _place(self, rows: Rows, space: Space) -> np.ndarray:
-        plain, evened = rows.cached(self, lambda: self.evener.transform(rows.matrix))
+        plain, scaled = rows.cached(self, lambda: self.scaling.transform(rows.matrix))
         match space:
             case "raw":  # With its blanks and category codes.
                 return rows.matrix
-            case "evened":
-                return evened
+            case "rank-scaled":
+                return scaled
             case "principal":
-                return self.principal(evened)
+                return self.principal(scaled)
             case "whitened":
                 return self.whitening(plain)
-            case "slanted":  # With a few principal axes, along which a tree can cut as well.
+            case "oblique":  # With a few principal axes, along which a tree can cut as well.
                 n_axes = min(rows.matrix.shape[1] // 3 or 1, _MOST_TREE_AXES)
                 axes = self.place(rows, "principal")[:, :n_axes]
-                return np.hstack([evened, axes])
+                return np.hstack([scaled, axes])
 
     @property
     def sources(self) -> np.ndarray:
-        """For each evened column, the column of the matrix that it comes from."""
-        scaler = self.evener.scaler
+        """For each scaled column, the column of the matrix that it comes from."""
+        scaler = self.scaling.scaler
         return np.concatenate([scaler.numbers, np.repeat(scaler.categories, scaler.widths)])
 
 

@@ -22,7 +22,7 @@ _PSEUDO_NOISE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class FeatureMap:
     """One of the geometry's spaces, as it is or mapped once more."""
 
     geometry: Geometry
@@ -36,27 +36,27 @@ class View:
 
 @dataclass(frozen=True, eq=False)
 class ForestMember:
-    view: View
+    feature_map: FeatureMap
     trees: Trees
 
     def probabilities(self, rows: Rows) -> np.ndarray:
-        return self.trees.probabilities(self.view.points(rows))
+        return self.trees.probabilities(self.feature_map.points(rows))
 
 
 @dataclass(frozen=True)
 class ForestLearner:
     """Trees with random cuts. Each sees all given labels and some of the pseudo-labels."""
 
-    view: View
+    feature_map: FeatureMap
     n_trees: int
 
     def fit(self, rows: Rows, sample: Sample, n_classes: int, rng: np.random.Generator) -> Member:
         weights = sample.weights_or_ones()
         chance = np.where(weights < 1, _PSEUDO_LABELS_PER_TREE, 1)
         weightings = (rng.random((self.n_trees, len(sample))) < chance) * (weights / chance)
-        ranked = rank_columns(self.view.points(rows, sample.index))
+        ranked = rank_columns(self.feature_map.points(rows, sample.index))
         trees = grow_forest(ranked, sample.labels, weightings, n_classes, rng, greedy=False)
-        return ForestMember(self.view, trees)
+        return ForestMember(self.feature_map, trees)
 
 
 @dataclass(frozen=True)
@@ -71,44 +71,47 @@ class Untaught:
 
 @dataclass(frozen=True, eq=False)
 class KernelMember:
-    view: View
+    feature_map: FeatureMap
     ridge: KernelRidge
 
     def probabilities(self, rows: Rows) -> np.ndarray:
-        return as_probabilities(self.ridge.predict(self.view.points(rows)))
+        return as_probabilities(self.ridge.predict(self.feature_map.points(rows)))
 
 
 @dataclass(frozen=True)
 class KernelLearner:
-    view: View
+    feature_map: FeatureMap
     shares: dict[Shape, float]
 
     def fit(self, rows: Rows, sample: Sample, n_classes: int, rng: np.random.Generator) -> Member:
         doubts = _PSEUDO_NOISE * (1 / sample.weights_or_ones() - 1)
-        points, targets = self.view.points(rows, sample.index), np.eye(n_classes)[sample.labels]
-        return KernelMember(self.view, KernelRidge.fit(points, targets, doubts, self.shares))
+        points, targets = (
+            self.feature_map.points(rows, sample.index),
+            np.eye(n_classes)[sample.labels],
+        )
+        return KernelMember(self.feature_map, KernelRidge.fit(points, targets, doubts, self.shares))
 
 
 @dataclass(frozen=True, eq=False)
 class LinearMember:
-    view: View
+    feature_map: FeatureMap
     discriminant: Discriminant
 
     def probabilities(self, rows: Rows) -> np.ndarray:
-        return self.discriminant.probabilities(self.view.points(rows))
+        return self.discriminant.probabilities(self.feature_map.points(rows))
 
 
 @dataclass(frozen=True)
 class LinearLearner:
-    view: View
+    feature_map: FeatureMap
     shrinkage: float
 
     def fit(
         self, rows: Rows, sample: Sample, n_classes: int, rng: np.random.Generator
     ) -> LinearMember:
         memberships = np.eye(n_classes)[sample.labels] * sample.weights_or_ones()[:, None]
-        points = self.view.points(rows, sample.index)
-        return LinearMember(self.view, Discriminant.fit(points, memberships, self.shrinkage))
+        points = self.feature_map.points(rows, sample.index)
+        return LinearMember(self.feature_map, Discriminant.fit(points, memberships, self.shrinkage))
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from tritrain.learners.trees.forest import column_use
 from tritrain.learners.trees.tree import Trees
 from tritrain.methods.core.task import Sample, Task
 from tritrain.methods.trio.geometry import MOST_AXES, Geometry, Projection
-from tritrain.methods.trio.members import View
+from tritrain.methods.trio.members import FeatureMap
 
 _MOST_COLUMNS = 96
 _MOST_ROWS = 1000
@@ -16,7 +16,7 @@ _STRETCH = 0.3
 _SOFTENING = 0.6
 
 
-def split_view(task: Task, geometry: Geometry, forest: Trees) -> View:
+def split_view(task: Task, geometry: Geometry, forest: Trees) -> FeatureMap:
     """Each column is scaled by how much the forest splits on it, which suits rule-like data."""
     sources = geometry.sources
     use = column_use(forest)[sources] / np.sqrt(np.bincount(sources)[sources])
@@ -25,9 +25,9 @@ def split_view(task: Task, geometry: Geometry, forest: Trees) -> View:
     )
 
 
-def separating_view(task: Task, geometry: Geometry, sample: Sample) -> View:
+def separating_view(task: Task, geometry: Geometry, sample: Sample) -> FeatureMap:
     """Each column is scaled by how far apart the classes' means lie in it."""
-    points = geometry.place(task.rows, "evened")[sample.index]
+    points = geometry.place(task.rows, "rank-scaled")[sample.index]
     points -= points.mean(axis=0)
     is_class = np.eye(task.n_classes)[sample.labels]
     between = (points.T @ is_class) ** 2 @ (1 / np.maximum(is_class.sum(axis=0), 1))
@@ -36,12 +36,12 @@ def separating_view(task: Task, geometry: Geometry, sample: Sample) -> View:
     return _scaled_view(task, geometry, np.sqrt(explained + by_chance / 2), _STRETCH)
 
 
-def _scaled_view(task: Task, geometry: Geometry, scales: np.ndarray, stretch: float) -> View:
+def _scaled_view(task: Task, geometry: Geometry, scales: np.ndarray, stretch: float) -> FeatureMap:
     """`stretch` lengthens the axes along which the scaled columns vary together."""
-    points = geometry.place(task.rows, "evened")[:_MOST_ROWS]
+    points = geometry.place(task.rows, "rank-scaled")[:_MOST_ROWS]
     kept = np.argsort(-scales.round(9), kind="stable")[:_MOST_COLUMNS]
     scaled = points[:, kept] * scales[kept]
     variances, axes = principal_axes(scaled - scaled.mean(axis=0), MOST_AXES)
     matrix = np.zeros((len(scales), len(variances)))
     matrix[kept] = scales[kept, None] * axes * variances**stretch
-    return View(geometry, "evened", Projection.fit(points, matrix))
+    return FeatureMap(geometry, "rank-scaled", Projection.fit(points, matrix))

@@ -18,17 +18,17 @@ from tritrain.methods.trio.geometry import Geometry, Space
 from tritrain.methods.trio.members import (
     Blend,
     BlendLearner,
+    FeatureMap,
     ForestLearner,
     ForestMember,
     KernelLearner,
     LinearLearner,
     Untaught,
-    View,
     as_probabilities,
 )
 from tritrain.methods.trio.scaled_spaces import separating_view, split_view
 
-# Each choice and its head start, as the logarithm of a weight. A view that the labels shaped
+# Each choice and its head start, as the logarithm of a weight. A feature_map that the labels shaped
 # flatters its own held-out answers, and so starts behind. `docs/trio.md` says what each is worth.
 MEMBERS = {"forest": 0.3, "kernel": 0.0, "linear": -2.0}
 FORESTS = {"random": 0.0, "greedy": 0.0}
@@ -90,9 +90,9 @@ class Audition:
     def cast(self) -> Cast:
         # With more labels there are fewer lessons to fit, which leaves time for more trees.
         n_trees = _RANDOM_TREES * (1 if len(self.tested) < FOREST_IS_FULL else 2)
-        random, _ = self._forest(View(self.geometry, "slanted"), n_trees, greedy=False)
+        random, _ = self._forest(FeatureMap(self.geometry, "oblique"), n_trees, greedy=False)
         n_trees = _GREEDY_TREES * (1 if len(self.tested) < _MOST_TESTED else 4)
-        greedy, trees = self._forest(View(self.geometry, "raw"), n_trees, greedy=True)
+        greedy, trees = self._forest(FeatureMap(self.geometry, "raw"), n_trees, greedy=True)
         members = [
             self._blend([random, greedy], FORESTS.values()),
             self._kernels(trees),
@@ -125,10 +125,12 @@ class Audition:
             np.tensordot(shares, [each.held_out for each in kept], 1),
         )
 
-    def _forest(self, view: View, n_trees: int, greedy: bool) -> tuple[Candidate, list[Trees]]:
+    def _forest(
+        self, feature_map: FeatureMap, n_trees: int, greedy: bool
+    ) -> tuple[Candidate, list[Trees]]:
         """Each tree leaves out one fold, so the forest is its own cross-validation."""
         task, labels = self.task, self.task.labeled.labels
-        points = view.points(task.rows, task.labeled.index)
+        points = feature_map.points(task.rows, task.labeled.index)
         ranked = rank_columns(points)
 
         def grow(fold: int, rng: np.random.Generator) -> Trees:
@@ -140,34 +142,34 @@ class Audition:
         for fold, part in enumerate(parts):
             left_out = np.flatnonzero(self.tested_folds == fold)
             held_out[left_out] = part.probabilities(points[left_out])
-        member = ForestMember(view, Trees.join(parts))
-        learner = Untaught(member) if greedy else ForestLearner(view, n_trees)
+        member = ForestMember(feature_map, Trees.join(parts))
+        learner = Untaught(member) if greedy else ForestLearner(feature_map, n_trees)
         return Candidate(learner, member, held_out), parts
 
     def _linear(self, space: Space, shrinkage: float) -> Candidate:
-        task, learner = self.task, LinearLearner(View(self.geometry, space), shrinkage)
+        task, learner = self.task, LinearLearner(FeatureMap(self.geometry, space), shrinkage)
         member = learner.fit(task.rows, task.labeled, task.n_classes, task.rng)
-        points = member.view.points(task.rows, self.tested.index)
+        points = member.feature_map.points(task.rows, self.tested.index)
         held_out = member.discriminant.leave_one_out(points, self.tested.labels, shrinkage)
         return Candidate(learner, member, held_out)
 
     def _kernels(self, fold_trees: list[Trees]) -> Candidate:
-        """Every shape of kernel is tried in every view, and the best views are kept."""
+        """Every shape of kernel is tried in every feature_map, and the best views are kept."""
         free = [
-            View(self.geometry, "principal"),
-            View(self.geometry, "whitened"),
-            View(self.geometry, "principal", self.diffusion),
+            FeatureMap(self.geometry, "principal"),
+            FeatureMap(self.geometry, "whitened"),
+            FeatureMap(self.geometry, "principal", self.diffusion),
         ]
         views = free + self._shaped_views(self.task.labeled, Trees.join(fold_trees))  # As `VIEWS`.
-        held_out = np.array([self._leave_one_out(view) for view in views])
+        held_out = np.array([self._leave_one_out(feature_map) for feature_map in views])
         if len(self.geometry.sources) > max(len(self.tested), _WIDE):
             # So many columns can fit any labels, so views are shaped anew without each fold.
             for fold, trees in enumerate(fold_trees):
                 left_out = self.tested_folds == fold
                 shaped = self._shaped_views(self.task.labeled[self.folds != fold], trees)
-                for answers, view in zip(held_out[len(free) :], shaped, strict=True):
-                    answers[:, left_out] = self._leave_one_out(view)[:, left_out]
-        head_starts = (view + shape for view in VIEWS.values() for shape in SHAPES.values())
+                for answers, feature_map in zip(held_out[len(free) :], shaped, strict=True):
+                    answers[:, left_out] = self._leave_one_out(feature_map)[:, left_out]
+        head_starts = (start + shape for start in VIEWS.values() for shape in SHAPES.values())
         weights = self._weigh(np.concatenate(held_out), head_starts, TRUST_IN_KERNELS)
         weights = _without_negligible(weights).reshape(len(VIEWS), len(SHAPES))
         totals = weights.sum(axis=1)
@@ -175,19 +177,25 @@ class Audition:
         kernels = [self._kernel(views[i], weights[i] / totals[i], held_out[i]) for i in best]
         return self._blend(kernels, np.log(totals[best]))
 
-    def _shaped_views(self, sample: Sample, trees: Trees) -> list[View]:
+    def _shaped_views(self, sample: Sample, trees: Trees) -> list[FeatureMap]:
         return [
             split_view(self.task, self.geometry, trees),
             separating_view(self.task, self.geometry, sample),
         ]
 
-    def _leave_one_out(self, view: View) -> np.ndarray:
+    def _leave_one_out(self, feature_map: FeatureMap) -> np.ndarray:
         targets = np.eye(self.task.n_classes)[self.tested.labels]
-        return leave_one_out(view.points(self.task.rows, self.tested.index), targets, list(SHAPES))
+        return leave_one_out(
+            feature_map.points(self.task.rows, self.tested.index), targets, list(SHAPES)
+        )
 
-    def _kernel(self, view: View, shares: np.ndarray, held_out: np.ndarray) -> Candidate:
+    def _kernel(
+        self, feature_map: FeatureMap, shares: np.ndarray, held_out: np.ndarray
+    ) -> Candidate:
         task = self.task
-        learner = KernelLearner(view, {s: w for s, w in zip(SHAPES, shares, strict=True) if w})
+        learner = KernelLearner(
+            feature_map, {s: w for s, w in zip(SHAPES, shares, strict=True) if w}
+        )
         member = learner.fit(task.rows, task.labeled, task.n_classes, task.rng)
         return Candidate(learner, member, as_probabilities(np.tensordot(shares, held_out, 1)))
 
