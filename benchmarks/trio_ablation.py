@@ -7,7 +7,9 @@ It uses the tables of suite/ and paper/ that Trio was designed on, and made-up t
 """
 
 import argparse
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -19,25 +21,37 @@ from tritrain import TrioClassifier
 from tritrain.features.rows import Rows
 from tritrain.methods.trio import classifier as trio
 from tritrain.methods.trio import geometry as trio_geometry
+from tritrain.methods.trio import parts, selection
 from tritrain.methods.trio import rules as trio_rules
-from tritrain.methods.trio import selection as trio_audition
 
-NEVER = -1e4  # As a head start.
+NEVER = -1e4  # As the logarithm of a prior weight.
+
+
+@contextmanager
+def fixed_weights():
+    with (
+        patch.object(selection, "TRUST_IN_MIXTURES", 0),
+        patch.object(parts, "TRUST_IN_KERNELS", 0),
+    ):
+        yield
+
 
 WITHOUT = {
     **{
-        f"the {name} {kind}": patch.dict(choices, {name: NEVER})
-        for kind, choices in [
-            ("member", trio_audition.MEMBERS),
-            ("trees", trio_audition.FORESTS),
-            ("view", trio_audition.VIEWS),
-        ]
-        for name in choices
+        f"the {name} member": partial(
+            patch.dict, parts.PARTS, {name: replace(part, log_prior=NEVER)}
+        )
+        for name, part in parts.PARTS.items()
     },
-    "evidence": patch.multiple(trio_audition, TRUST_IN_MIXTURES=0, TRUST_IN_KERNELS=0),
-    "class shares": patch.object(trio_rules, "PULL", 0),
-    "keeping only the surest": patch.object(trio_rules, "SUREST", 1),
-    "the favor for rare classes": patch.object(trio, "RARE_FAVOR", 0),
+    **{
+        f"the {name} {kind}": partial(patch.dict, priors, {name: NEVER})
+        for kind, priors in [("trees", parts.FORESTS), ("map", parts.MAPS)]
+        for name in priors
+    },
+    "evidence": fixed_weights,
+    "class shares": partial(patch.object, trio_rules, "PULL", 0),
+    "keeping only the surest": partial(patch.object, trio_rules, "SUREST", 1),
+    "the favor for rare classes": partial(patch.object, trio, "RARE_FAVOR", 0),
 }
 
 
@@ -55,7 +69,7 @@ def variants(split, seed):
     yield "pseudo-labels", score(rows, split.y, max_iter=0)
     yield "ranks", score(split.X, split.y, patch.object(trio_geometry, "RANK_SHARE", 0))
     for name, change in WITHOUT.items():
-        yield name, score(rows, split.y, change)
+        yield name, score(rows, split.y, change())
 
 
 def problems(data, seeds):

@@ -201,10 +201,10 @@ def test_co_forest_counts_errors_on_confident_out_of_bag_rows():
     ],
 )
 def test_co_forest_takes_more_rows_only_as_the_error_falls(error, confidence, taken):
-    task, teachers = task_of([0, 1] + [-1] * 50), saying(1 - confidence, confidence)
-    lesson = decide(task, teachers, error, Bound(0.2, 10), 0.75).lesson
-    assert lesson.labels.tolist() == [1] * taken
-    assert_allclose(lesson.weights_or_ones(), confidence)
+    task, peers = task_of([0, 1] + [-1] * 50), saying(1 - confidence, confidence)
+    taken_rows = decide(task, peers, error, Bound(0.2, 10), 0.75).pseudo_labels
+    assert taken_rows.labels.tolist() == [1] * taken
+    assert_allclose(taken_rows.weights_or_ones(), confidence)
 
 
 def test_co_forest_starts_from_a_tenth_of_the_unlabeled_rows():
@@ -303,7 +303,10 @@ def test_editing_relabels_or_drops_each_offered_row():
     X = np.array([[0.0], [1], [10], [11], [12], [20], [21], [0.4], [11.4], [19]])
     rules = EditingRules(task_of([0, 0, 0, 1, 2, 1, 1, -1, -1, -1], X))
     decision = rules.vet(Sample(np.array([7, 8, 9]), np.array([0, 1, 2])), 3)
-    assert (decision.lesson.index.tolist(), decision.lesson.labels.tolist()) == ([7, 9], [0, 1])
+    assert (decision.pseudo_labels.index.tolist(), decision.pseudo_labels.labels.tolist()) == (
+        [7, 9],
+        [0, 1],
+    )
     assert "no offered row" in rules.vet(Sample(np.array([8]), np.array([1])), 1).outcome
 
 

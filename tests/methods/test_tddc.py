@@ -92,7 +92,7 @@ def test_a_draw_must_match_the_best_score_so_far(monkeypatch):
     task = wine_task()
     rules, offer = TDDCRules(task, True, True), Sample(task.unlabeled, TRUTH[task.unlabeled])
     decisions = [rules.vet(offer, len(offer)) for _ in range(4)]
-    assert [(d.credibility, len(d.lesson)) for d in decisions] == [
+    assert [(d.credibility, len(d.pseudo_labels)) for d in decisions] == [
         (0.6, 30),
         (0.6, 30),
         (0.8, 30),
@@ -121,7 +121,7 @@ def test_the_rebuild_changes_only_members_that_have_grown_alike():
 
 
 @pytest.mark.parametrize("max_trials", [1, 2, 3])
-def test_every_seat_is_filled_by_its_own_learner_when_trials_run_out(max_trials):
+def test_every_member_comes_from_its_own_learner_when_trials_run_out(max_trials):
     given = [DecisionTreeClassifier(), GaussianNB(), KNeighborsClassifier(3)]
     model = TDDCClassifier(given, max_trials=max_trials, random_state=0).fit(X, Y)
     assert [type(member.classifier) for member in model.model_.members] == list(map(type, given))

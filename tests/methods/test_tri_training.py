@@ -17,7 +17,7 @@ from tritrain import InputError, TriTrainingClassifier
 from tritrain.features.rows import Rows
 from tritrain.methods.core.adapter import Adapter
 from tritrain.methods.core.members import Vote
-from tritrain.methods.core.rounds import Student, run_rounds
+from tritrain.methods.core.rounds import MemberState, run_rounds
 from tritrain.methods.core.task import Sample, Task
 from tritrain.methods.tri_training.classic import TriTrainingRules, rows_to_take
 from tritrain.methods.tri_training.cross_entropy import CrossEntropyRules
@@ -35,8 +35,8 @@ def answering(answers):
     return SimpleNamespace(probabilities=lambda rows: table[rows.matrix[:, 0].astype(int)])
 
 
-def students(task, *answers):
-    return [Student(task, None, answering(each)) for each in answers]
+def states(task, *answers):
+    return [MemberState(task, None, answering(each)) for each in answers]
 
 
 @pytest.mark.parametrize(
@@ -72,39 +72,39 @@ def test_it_takes_the_most_rows_that_equation_2_allows(error, last_error, last_s
 def test_equation_7():
     task = task_of([0, 0, 1, 1, 1])
     # They agree on four rows, and are wrong on one of them.
-    pair = students(task, [0, 1, 1, 1, 0], [0, 1, 1, 1, 1])
+    pair = states(task, [0, 1, 1, 1, 0], [0, 1, 1, 1, 1])
     assert TriTrainingRules(task).pair_error(pair) == 0.25
-    assert TriTrainingRules(task).pair_error(students(task, [0] * 5, [1] * 5)) is None
+    assert TriTrainingRules(task).pair_error(states(task, [0] * 5, [1] * 5)) is None
 
 
 def test_cross_entropy():
     task = task_of([0, 1])
     rules = CrossEntropyRules(task)
-    assert rules.pair_error(students(task, [0, 1], [1, 0])) == pytest.approx(0.5)
+    assert rules.pair_error(states(task, [0, 1], [1, 0])) == pytest.approx(0.5)
     # (-ln 0.995 - ln 0.005) / 2 / (2 ln 2)
-    assert rules.pair_error(students(task, [0, 0], [0, 0])) == pytest.approx(1.912772, abs=1e-6)
+    assert rules.pair_error(states(task, [0, 0], [0, 0])) == pytest.approx(1.912772, abs=1e-6)
 
 
 def test_offers():
     task = task_of([0, 1, -1, -1, -1])
-    student, *pair = students(task, [0, 1, 0, 0, 0], [0, 1, 0, 1, 1], [0, 1, 0, 1, 0])
-    assert TriTrainingRules(task).offer(student, pair).tolist() == [True, True, False]
-    assert DisagreementRules(task).offer(student, pair).tolist() == [False, True, False]
+    state, *pair = states(task, [0, 1, 0, 0, 0], [0, 1, 0, 1, 1], [0, 1, 0, 1, 0])
+    assert TriTrainingRules(task).offer(state, pair).tolist() == [True, True, False]
+    assert DisagreementRules(task).offer(state, pair).tolist() == [False, True, False]
 
 
 def test_all_are_examined_before_any_is_refitted():
     task = task_of([0, 1, -1, -1, -1])
-    team = students(task, [0, 1, 0, 0, 0], [0, 1, 1, 1, 0], [0, 1, 1, 1, 1])
+    team = states(task, [0, 1, 0, 0, 0], [0, 1, 1, 1, 0], [0, 1, 1, 1, 1])
     seen = []
-    for student in team:
-        student.learner = SimpleNamespace(
+    for state in team:
+        state.learner = SimpleNamespace(
             fit=lambda rows, sample, *_: seen.append(sample) or answering([0, 1, 1, 1, 1])
         )
-    course = run_rounds(task, team, TriTrainingRules(task), 5)
-    # Only the first has teachers that agree on two rows. The others' turn comes a round later.
-    assert [step.taken for step in course.history] == [2, 0, 0, 0, 3, 2, 0, 0, 0]
+    rounds = run_rounds(task, team, TriTrainingRules(task), 5).result(None)
+    # Only the first has peers that agree on two rows. The others' turn comes a round later.
+    assert [step.taken for step in rounds.history] == [2, 0, 0, 0, 3, 2, 0, 0, 0]
     assert (seen[0].index.tolist(), seen[0].labels.tolist()) == ([0, 1, 2, 3], [0, 1, 1, 1])
-    assert (course.n_iter, course.termination) == (3, "no_change")
+    assert (rounds.n_iter, rounds.termination) == (3, "no_change")
 
 
 def test_two_unsure_votes_beat_one_sure_one():

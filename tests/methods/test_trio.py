@@ -12,6 +12,7 @@ from sklearn.ensemble import RandomForestClassifier
 from tritrain import TrioClassifier
 from tritrain.features.rows import Rows
 from tritrain.methods.trio.geometry import Geometry
+from tritrain.methods.trio.parts import PARTS
 from tritrain.methods.trio.rules import surest_of_each_class
 
 
@@ -69,13 +70,46 @@ def test_a_slanted_boundary_between_correlated_columns():
     assert accuracy(X, y, truth) > forest_accuracy(X, y, truth) + 0.15
 
 
-def test_a_rare_class_is_predicted_near_its_share():
-    truth, shares = np.repeat([0, 1, 0, 1], [55, 5, 825, 115]), []
+def test_a_rare_class_is_predicted_nearly_as_often_as_the_best_rule_does():
+    truth, ours, best = np.repeat([0, 1, 0, 1], [55, 5, 825, 115]), [], []
     for seed in range(8):
         X = np.random.default_rng(seed).normal(size=(1000, 8)) + 0.8 * truth[:, None]
-        shares.append(fit(X, keep_first(truth, 60)).transduction_.mean())
-    assert min(shares) > 0.03
-    assert 0.06 < np.mean(shares) < 0.15  # The classes overlap: the best possible rule gives 0.09.
+        ours.append(fit(X, keep_first(truth, 60)).transduction_[60:])
+        log_odds = 0.8 * (X - 0.4).sum(axis=1) + np.log(0.12 / 0.88)  # By Bayes' rule.
+        best.append(log_odds[60:] > 0)
+    assert np.mean(ours) == pytest.approx(np.mean(best), rel=1 / 3)
+    assert np.all(np.mean(ours, axis=1) > np.mean(best) / 3)
+    # They are the right rows: most of what the best rule gains over never predicting the class.
+    never, ours, best = (np.mean(each == truth[60:]) for each in (0, ours, best))
+    assert ours - never > (best - never) / 2
+
+
+def stripes(rng):
+    X = rng.uniform(size=(1000, 3))
+    return X, (12 * X[:, 0]).astype(int) % 2, 200
+
+
+def quadrants(rng):
+    X = rng.normal(size=(1000, 4))
+    return X @ rng.normal(size=(4, 4)), (X[:, 0] * X[:, 1] > 0).astype(int), 150
+
+
+def clusters_among_louder_noise(rng):
+    X, truth = rng.normal(size=(1000, 20)), np.arange(1000) % 8
+    X[:, :8] *= 8
+    X[:, 8:] += 0.9 * rng.normal(size=(8, 12))[truth]
+    return X @ np.linalg.qr(rng.normal(size=(20, 20)))[0], truth, 80
+
+
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [("forest", stripes), ("kernel", quadrants), ("linear", clusters_among_louder_noise)],
+)
+def test_each_member_has_tables_that_need_it(name, table, monkeypatch):
+    X, truth, n_labels = table(np.random.default_rng(0))
+    whole = accuracy(X, keep_first(truth, n_labels), truth)
+    monkeypatch.delitem(PARTS, name)
+    assert whole > accuracy(X, keep_first(truth, n_labels), truth) + 0.03
 
 
 def test_labels_picked_per_class_do_not_inflate_a_rare_one():
@@ -84,8 +118,8 @@ def test_labels_picked_per_class_do_not_inflate_a_rare_one():
         X = np.random.default_rng(seed).normal(size=(1000, 6)) + truth[:, None]
         y = keep_per_class(truth, 10)
         shares.append([fit(X, y, max_iter=rounds).transduction_.mean() for rounds in (0, 1)])
-    untaught, taught = np.mean(shares, axis=0)
-    assert 0.1 < taught < untaught - 0.015
+    before, after = np.mean(shares, axis=0)
+    assert 0.1 < after < before - 0.015
 
 
 def test_history_with_and_without_rounds():

@@ -13,7 +13,7 @@ from tritrain.methods.artificial import RowInventor, contrary_labels
 from tritrain.methods.core.base import SemiSupervisedClassifier
 from tritrain.methods.core.members import Average, TreeLearner, choose_learners
 from tritrain.methods.core.parameters import POSITIVE, SWITCH, Allowed, one_of, whole_number
-from tritrain.methods.core.rounds import Student
+from tritrain.methods.core.rounds import MemberState
 from tritrain.methods.core.task import Learner, Member, Result, Sample, Step, Task
 
 _ROWS_AT_ONCE = 256
@@ -27,7 +27,7 @@ class Decorator:
         self._inventor = RowInventor(rows)
         self.n_artificial = max(1, int(share * len(rows) + 1e-9))
 
-    def candidates(self, learner: Learner, ensemble: Member) -> Iterator[Student]:
+    def candidates(self, learner: Learner, ensemble: Member) -> Iterator[MemberState]:
         """One after another. After the first, rows are invented for many trials at once."""
         task, size, n_trials = self._task, self.n_artificial, 1
         index = np.arange(len(self._rows) + size)
@@ -38,7 +38,7 @@ class Decorator:
                 rows = self._rows.extend(invented[start : start + size])
                 labels = np.concatenate([self._labels, contrary[start : start + size]])
                 member = learner.fit(rows, Sample(index, labels), task.n_classes, task.rng)
-                yield Student(task, learner, member)
+                yield MemberState(task, learner, member)
             n_trials = max(1, _ROWS_AT_ONCE // size)
 
 
@@ -48,7 +48,7 @@ def error_rate(probabilities: np.ndarray, labels: np.ndarray) -> float:
 
 @dataclass(frozen=True)
 class Trial:
-    candidate: Student
+    candidate: MemberState
     error: float | None  # Not measured once the diversity test has failed.
     diversity: float
     kept: bool
@@ -61,10 +61,10 @@ def decorate(
     share: float,
     diversity: bool,
     between: str,
-) -> tuple[list[Student], list[Trial]]:
+) -> tuple[list[MemberState], list[Trial]]:
     """Grow an ensemble of up to one member per learner. `diversity` makes it algorithm 2."""
     labels = task.labeled.labels
-    first = Student(task, learners[0], task.fit_each(learners[:1], [task.labeled])[0])
+    first = MemberState(task, learners[0], task.fit_each(learners[:1], [task.labeled])[0])
     ensemble, on_labeled, on_probe = [first], first.on_labeled, first.on_probe
     error, least_diversity = error_rate(on_labeled, labels), 0.0
     decorator = Decorator(task, task.labeled_rows, labels, share)
@@ -156,11 +156,11 @@ class DecorateClassifier(SemiSupervisedClassifier):
         ensemble, trials = decorate(
             task, learners, self.max_iter, self.artificial_share, self.diversity, self.divergence
         )
-        history, seat = [], 1
+        history, position = [], 1
         for number, trial in enumerate(trials, 1):
             outcome = "the candidate was kept" if trial.kept else "the candidate was rejected"
-            history.append(Step(number, seat, outcome, trial.error, diversity=trial.diversity))
-            seat += trial.kept
-        model = Average(tuple(student.member for student in ensemble))
+            history.append(Step(number, position, outcome, trial.error, diversity=trial.diversity))
+            position += trial.kept
+        model = Average(tuple(state.member for state in ensemble))
         is_full = len(ensemble) == len(learners)
         return Result(model, len(trials) + 1, "no_change" if is_full else "max_iter", history)

@@ -107,9 +107,9 @@ class CoTrainingClassifier(SemiSupervisedClassifier):
         for _ in log.until_empty(pool):
             pool.refill()
             members = pairs[-1].first, pairs[-1].second
-            for seat, member in enumerate(members):
-                picked = pool.pick(member, tie_breaker=members[1 - seat])
-                log.note(seat, len(pool.shown), len(picked))
+            for position, member in enumerate(members):
+                picked = pool.pick(member, tie_breaker=members[1 - position])
+                log.note(position, len(pool.shown), len(picked))
                 pool.remove(picked)
                 labeled += picked
             pairs.append(Product(*views.fit(labeled)))

@@ -64,11 +64,11 @@ class CoBaggingClassifier(SemiSupervisedClassifier):
         members = task.fit_each(learners, samples)
         pool, log = Pool(task, self.pool_size), RoundLog(task, self.max_iter)
         for _ in log.until_empty(pool):
-            for seat in range(len(members)):
+            for position in range(len(members)):
                 pool.redraw()
-                picked = pool.pick(Average((*members[:seat], *members[seat + 1 :])))
-                log.note(seat, len(pool.shown), len(picked))
+                picked = pool.pick(Average((*members[:position], *members[position + 1 :])))
+                log.note(position, len(pool.shown), len(picked))
                 pool.remove(picked)
-                samples[seat] += picked
+                samples[position] += picked
             members = task.fit_each(learners, samples)
         return log.result(Average(tuple(members)))

@@ -1,4 +1,4 @@
-"""Co-Forest: each tree of a random forest is taught by all the others."""
+"""Co-Forest: each tree of a random forest takes pseudo-labels from all the others."""
 
 import math
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from tritrain.methods.tri_training.classic import ROUNDING
 
 @dataclass(frozen=True)
 class Bound:
-    """The teachers' error e' and the total weight W' of a member's last lesson."""
+    """The peers' error e' and the total weight W' of a member's last pseudo-labels."""
 
     error: float
     weight: float
@@ -33,9 +33,9 @@ def out_of_bag_error(votes: np.ndarray, labels: np.ndarray, threshold: float) ->
 
 
 def decide(
-    task: Task, teachers: Member, error: float | None, last: Bound, threshold: float
+    task: Task, peers: Member, error: float | None, last: Bound, threshold: float
 ) -> Decision:
-    """A lesson is taken if it is larger than the last, and yet error × weight falls."""
+    """An offer is taken if it is larger than the last, and yet error × weight falls."""
     if error is None:
         return Decision(outcome="the other members are sure of no out-of-bag labeled row")
     if error >= last.error:
@@ -47,7 +47,7 @@ def decide(
         drawn = task.rng.choice(drawn, max(size, 1), replace=False)
 
     def label(part: slice) -> tuple[np.ndarray, np.ndarray]:
-        probabilities = teachers.probabilities(task.rows.take(drawn[part]))
+        probabilities = peers.probabilities(task.rows.take(drawn[part]))
         return probabilities.argmax(axis=1), probabilities.max(axis=1)
 
     parts = task.map(label, blocks(len(drawn), task.rows.matrix.shape[1]))
@@ -59,7 +59,7 @@ def decide(
 
 
 class CoForestClassifier(SemiSupervisedClassifier):
-    """Random trees on bootstraps, each taught the rows of which the others are sure.
+    """Random trees on bootstraps, each given the rows of which the others are sure.
 
     Parameters
     ----------
@@ -119,16 +119,20 @@ class CoForestClassifier(SemiSupervisedClassifier):
                 member.probabilities(task.labeled_rows) * unseen
                 for member, unseen in zip(members, out_of_bag, strict=True)
             ]
-            total, lessons = np.sum(votes, axis=0), {}
-            for seat, last in enumerate(bounds):
-                error = out_of_bag_error(total - votes[seat], task.labeled.labels, self.threshold)
-                teachers = Average((*members[:seat], *members[seat + 1 :]))
-                decision = decide(task, teachers, error, last, self.threshold)
-                log.note(seat, decision.offered, len(decision.lesson), decision.outcome, error)
-                if error is not None and len(decision.lesson):
-                    lessons[seat] = task.labeled + decision.lesson
-                    bounds[seat] = Bound(error, decision.lesson.weights_or_ones().sum())
-            refitted = task.fit_each([learners[seat] for seat in lessons], lessons.values())
-            for seat, member in zip(lessons, refitted, strict=True):
-                members[seat] = member
+            total, samples = np.sum(votes, axis=0), {}
+            for position, last in enumerate(bounds):
+                error = out_of_bag_error(
+                    total - votes[position], task.labeled.labels, self.threshold
+                )
+                peers = Average((*members[:position], *members[position + 1 :]))
+                decision = decide(task, peers, error, last, self.threshold)
+                log.note(
+                    position, decision.offered, len(decision.pseudo_labels), decision.outcome, error
+                )
+                if error is not None and len(decision.pseudo_labels):
+                    samples[position] = task.labeled + decision.pseudo_labels
+                    bounds[position] = Bound(error, decision.pseudo_labels.weights_or_ones().sum())
+            refitted = task.fit_each([learners[position] for position in samples], samples.values())
+            for position, member in zip(samples, refitted, strict=True):
+                members[position] = member
         return log.result(Average(tuple(members)))

@@ -1,4 +1,4 @@
-"""Democratic co-learning: different kinds of learner, and the majority teaches the dissenters."""
+"""Democratic co-learning: different kinds of learner, and the majority labels for dissenters."""
 
 from dataclasses import dataclass, field, replace
 from statistics import NormalDist
@@ -82,7 +82,7 @@ class Voter:
 
 
 class DemocraticClassifier(SemiSupervisedClassifier):
-    """Different learners vote, weighted by their accuracy, and teach those that disagree.
+    """Different learners vote, weighted by their accuracy, and label rows for those that disagree.
 
     Parameters
     ----------
@@ -141,19 +141,19 @@ class DemocraticClassifier(SemiSupervisedClassifier):
             weights = np.array([voter.weight for voter in voters])
             votes = np.array([voter.votes for voter in voters])
             majority = weighty_majority(votes, weights)
-            taught = []
-            for seat, voter in enumerate(voters):
+            changed = []
+            for position, voter in enumerate(voters):
                 dissents = (majority >= 0) & (majority != voter.votes)
                 dissents[voter.sample.index] = False
                 offer = Sample(np.flatnonzero(dissents), majority[dissents])
                 if not len(offer):
-                    log.note(seat, 0, 0, "no majority outvoted it on a new row")
-                elif voter.consider(offer, voters[:seat] + voters[seat + 1 :]):
-                    log.note(seat, len(offer), len(offer))
-                    taught.append(voter)
+                    log.note(position, 0, 0, "no majority outvoted it on a new row")
+                elif voter.consider(offer, voters[:position] + voters[position + 1 :]):
+                    log.note(position, len(offer), len(offer))
+                    changed.append(voter)
                 else:
-                    log.note(seat, len(offer), 0, "the offer's noise outweighed its size")
-            _refit(task, taught)
+                    log.note(position, len(offer), 0, "the offer's noise outweighed its size")
+            _refit(task, changed)
 
         trusted = [voter for voter in voters if voter.weight > 0.5] or voters
         weights = np.array([voter.weight for voter in trusted])

@@ -55,15 +55,19 @@ class Views:
         rows = self._task.rows.take(sample.index)
         sample = replace(sample, index=np.arange(len(rows)))
 
-        def fit_one(seat: int) -> Member:
-            learner, columns, rng = self._learners[seat], self._columns[seat], self._rngs[seat]
+        def fit_one(position: int) -> Member:
+            learner, columns, rng = (
+                self._learners[position],
+                self._columns[position],
+                self._rngs[position],
+            )
             if not isinstance(learner, TreeLearner):
                 member = learner.fit(rows.view(columns), sample, self._task.n_classes, rng)
                 return ViewMember(columns, member)
             if rows.is_folded:
                 every = np.arange(rows.matrix.shape[1], dtype=np.int32)
                 return ViewMember(columns, self._grow(rows.view(columns), every, sample, rng))
-            return self._grow(rows, self._places[seat], sample, rng)
+            return self._grow(rows, self._places[position], sample, rng)
 
         return self._task.map(fit_one, range(len(self._learners)))
 

@@ -56,13 +56,13 @@ class Pool:
             self._deck = self._task.rng.permutation(self._is_left.nonzero()[0])
         self.shown, self._deck = self._deck[: self._size], self._deck[self._size :]
 
-    def pick(self, teacher: Member, tie_breaker: Member | None = None) -> Sample:
-        """The teacher's quota of the rows on show, with its labels for them."""
+    def pick(self, member: Member, tie_breaker: Member | None = None) -> Sample:
+        """The member's quota of the rows on show, with its labels for them."""
         if not len(self.shown):
             return NO_ROWS
         rows = self._task.rows.take(self.shown)
         second_opinion = None if tie_breaker is None else tie_breaker.probabilities(rows)
-        picked = most_confident(teacher.probabilities(rows), self._quotas, second_opinion)
+        picked = most_confident(member.probabilities(rows), self._quotas, second_opinion)
         return Sample(self.shown[picked.index], picked.labels)
 
     def remove(self, sample: Sample) -> None:

@@ -1,4 +1,4 @@
-"""Counts the rounds of a method that has a loop of its own, and records what each one did."""
+"""Counts the rounds of a method, and records what each one did."""
 
 from collections.abc import Iterator, Sized
 
@@ -38,9 +38,12 @@ class RoundLog:
         taken: int,
         why_none: str = "no unlabeled row was left",
         error: float | None = None,
+        credibility: float | None = None,
+        diversity: float | None = None,
     ) -> None:
         outcome = TAKEN if taken else why_none
-        self._steps.append(Step(self._round, member, outcome, error, offered, taken))
+        step = Step(self._round, member, outcome, error, offered, taken, credibility, diversity)
+        self._steps.append(step)
         if taken:
             self._last_change = self._round
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, Protocol, TypeVar
 
 import numpy as np
@@ -37,12 +37,14 @@ class Member(Protocol):
 
 def predict_rows(model: Member, rows: Rows, n_jobs: int | None = None) -> np.ndarray:
     """The model's probabilities, in blocks so that memory stays small."""
+    each = map_in_threads(lambda block: model.probabilities(block()), _blocks(rows), n_jobs)
+    return np.concatenate(each)
+
+
+def _blocks(rows: Rows) -> list[Callable[[], Rows]]:
+    """Each is made when asked for. A lone one is the rows themselves, with all cached on them."""
     parts = list(blocks(*rows.matrix.shape))
-    if len(parts) == 1:  # The rows themselves, with all that is cached on them.
-        return model.probabilities(rows)
-    return np.concatenate(
-        map_in_threads(lambda part: model.probabilities(rows.take(part)), parts, n_jobs)
-    )
+    return [lambda: rows] if len(parts) == 1 else [partial(rows.take, part) for part in parts]
 
 
 @dataclass(frozen=True)
@@ -140,13 +142,11 @@ class Task:
 
     def votes(self, member: Member) -> np.ndarray:
         """The member's most probable class for every row of the table."""
-        parts = self.map(lambda part: member.probabilities(part).argmax(axis=1), self._parts)
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+        return np.concatenate(self.map(member.probabilities, self._kept_blocks)).argmax(axis=1)
 
     @cached_property
-    def _parts(self) -> list[Rows]:
-        parts = list(blocks(*self.rows.matrix.shape))
-        return [self.rows] if len(parts) == 1 else [self.rows.take(part) for part in parts]
+    def _kept_blocks(self) -> list[Rows]:
+        return [block() for block in _blocks(self.rows)]
 
 
 @dataclass(frozen=True)

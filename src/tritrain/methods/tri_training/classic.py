@@ -7,7 +7,7 @@ import numpy as np
 
 from tritrain.methods.core.base import SemiSupervisedClassifier
 from tritrain.methods.core.members import TreeLearner, Vote, choose_learners
-from tritrain.methods.core.rounds import Decision, Student, Teachers, run_rounds
+from tritrain.methods.core.rounds import Decision, MemberState, Peers, run_rounds
 from tritrain.methods.core.task import Result, Sample, Task
 
 ROUNDING = 1e-9  # Votes and errors are ratios of counts, and often meet a bound exactly.
@@ -34,35 +34,35 @@ class TriTrainingRules:
     def __init__(self, task: Task) -> None:
         self.task = task
 
-    def pair_error(self, teachers: Teachers) -> float | None:
+    def pair_error(self, peers: Peers) -> float | None:
         """Equation 7: the share of wrong answers among the labeled rows where the two agree."""
-        first, second = (teacher.on_labeled.argmax(axis=1) for teacher in teachers)
+        first, second = (peer.on_labeled.argmax(axis=1) for peer in peers)
         agree = first == second
         n_agreed = np.count_nonzero(agree)
         n_wrong = np.count_nonzero(agree & (first != self.task.labeled.labels))
         return float(n_wrong / n_agreed) if n_agreed else None
 
-    def offer(self, student: Student, teachers: Teachers) -> np.ndarray:
+    def offer(self, state: MemberState, peers: Peers) -> np.ndarray:
         """Which unlabeled rows are offered, as a mask."""
-        return teachers[0].votes == teachers[1].votes
+        return peers[0].votes == peers[1].votes
 
     def vet(self, offer: Sample, size: int) -> Decision:
         """Choose the `size` rows to take."""
         return Decision(offer.draw(size, self.task.rng), offered=len(offer))
 
-    def decide(self, student: Student, teachers: Teachers, error: float) -> Decision:
-        if error >= student.lesson_error:
+    def decide(self, state: MemberState, peers: Peers, error: float) -> Decision:
+        if error >= state.last_error:
             return Decision(outcome="the other two members' error did not fall far enough")
-        offered = np.flatnonzero(self.offer(student, teachers))
-        size = rows_to_take(error, student.lesson_error, len(student.lesson), len(offered))
+        offered = np.flatnonzero(self.offer(state, peers))
+        size = rows_to_take(error, state.last_error, len(state.pseudo_labels), len(offered))
         if size == 0:
             outcome = "too few rows were offered to outweigh their noise"
             return Decision(outcome=outcome, offered=len(offered))
-        return self.vet(Sample(self.task.unlabeled[offered], teachers[0].votes[offered]), size)
+        return self.vet(Sample(self.task.unlabeled[offered], peers[0].votes[offered]), size)
 
 
 class TriTrainingClassifier(SemiSupervisedClassifier):
-    """Three members, fitted on bootstraps, each taught where the other two agree.
+    """Three members, fitted on bootstraps, each given the rows on which the other two agree.
 
     Parameters
     ----------
@@ -115,7 +115,6 @@ class TriTrainingClassifier(SemiSupervisedClassifier):
     def _learn(self, task: Task) -> Result:
         learners = choose_learners(task, self.estimator, [TreeLearner()] * 3)
         members = task.fit_each(learners, [task.labeled.bootstrap(task.rng) for _ in learners])
-        students = [Student(task, *pair) for pair in zip(learners, members, strict=True)]
-        course = run_rounds(task, students, self._rules(task), self.max_iter)
-        model = Vote(tuple(student.member for student in course.students))
-        return Result(model, course.n_iter, course.termination, course.history)
+        states = [MemberState(task, *pair) for pair in zip(learners, members, strict=True)]
+        log = run_rounds(task, states, self._rules(task), self.max_iter)
+        return log.result(Vote(tuple(state.member for state in states)))

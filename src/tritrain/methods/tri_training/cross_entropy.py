@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from tritrain.methods.core.rounds import Teachers
+from tritrain.methods.core.rounds import Peers
 from tritrain.methods.tri_training.classic import TriTrainingClassifier, TriTrainingRules
 
 _SMOOTHING = 0.01  # Keeps a confident mistake from costing infinitely much.
 
 
 class CrossEntropyRules(TriTrainingRules):
-    def pair_error(self, teachers: Teachers) -> float:
+    def pair_error(self, peers: Peers) -> float:
         """The pair's cross entropy on the labeled rows, scaled so that guessing scores 0.5."""
         labels, n_classes = self.task.labeled.labels, self.task.n_classes
-        mean = (teachers[0].on_labeled + teachers[1].on_labeled) / 2
+        mean = (peers[0].on_labeled + peers[1].on_labeled) / 2
         smoothed = (1 - _SMOOTHING) * mean[np.arange(len(labels)), labels] + _SMOOTHING / n_classes
         return float(-np.log(smoothed).mean() / (2 * np.log(n_classes)))
 

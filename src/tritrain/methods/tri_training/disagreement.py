@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from tritrain.methods.core.rounds import Student, Teachers
+from tritrain.methods.core.rounds import MemberState, Peers
 from tritrain.methods.tri_training.classic import TriTrainingClassifier, TriTrainingRules
 
 
 class DisagreementRules(TriTrainingRules):
-    def offer(self, student: Student, teachers: Teachers) -> np.ndarray:
-        return super().offer(student, teachers) & (student.votes != teachers[0].votes)
+    def offer(self, state: MemberState, peers: Peers) -> np.ndarray:
+        return super().offer(state, peers) & (state.votes != peers[0].votes)
 
 
 class DisagreementTriTrainingClassifier(TriTrainingClassifier):

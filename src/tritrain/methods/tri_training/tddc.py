@@ -8,7 +8,7 @@ from tritrain.learners.divergence import divergence
 from tritrain.methods.core.base import SemiSupervisedClassifier
 from tritrain.methods.core.members import Average, TreeLearner, Vote, choose_learners
 from tritrain.methods.core.parameters import POSITIVE, SWITCH, Allowed, one_of, whole_number
-from tritrain.methods.core.rounds import Decision, Student, run_rounds
+from tritrain.methods.core.rounds import Decision, MemberState, run_rounds
 from tritrain.methods.core.task import Learner, Result, Sample, Task
 from tritrain.methods.decorate import Decorator, Trial, decorate, error_rate
 from tritrain.methods.tri_training.classic import TriTrainingRules
@@ -124,46 +124,42 @@ class TDDCClassifier(SemiSupervisedClassifier):
 
     def _learn(self, task: Task) -> Result:
         learners = choose_learners(task, self.estimator, [TreeLearner()] * 3)
-        students, trials = decorate(
+        states, trials = decorate(
             task, learners, self.max_trials, self.artificial_share, self.diversity, self.divergence
         )
-        for learner in learners[len(students) :]:
-            students.append(self._stand_in(task, learner, students, trials))
+        for learner in learners[len(states) :]:
+            states.append(self._stand_in(task, learner, states, trials))
 
-        course = run_rounds(
-            task, students, TDDCRules(task, self.cap, self.credibility), self.max_iter
-        )
+        log = run_rounds(task, states, TDDCRules(task, self.cap, self.credibility), self.max_iter)
 
-        students = course.students
         least_accepted = min((trial.diversity for trial in trials if trial.kept), default=0.0)
-        if self.rebuild and self._mean_divergence(students) < least_accepted:
-            students = [self._rebuilt(task, student) for student in students]
-        model = Vote(tuple(student.member for student in students))
-        return Result(model, course.n_iter, course.termination, course.history)
+        if self.rebuild and self._mean_divergence(states) < least_accepted:
+            states = [self._rebuilt(task, state) for state in states]
+        return log.result(Vote(tuple(state.member for state in states)))
 
     def _stand_in(
-        self, task: Task, learner: Learner, students: list[Student], trials: list[Trial]
-    ) -> Student:
-        """For a seat left empty when the trials ran out: the most diverse rejected candidate."""
+        self, task: Task, learner: Learner, states: list[MemberState], trials: list[Trial]
+    ) -> MemberState:
+        """For a place left when the trials ran out: the most diverse rejected candidate."""
         spare = [
             trial
             for trial in trials
-            if trial.candidate.learner is learner and trial.candidate not in students
+            if trial.candidate.learner is learner and trial.candidate not in states
         ]
         if spare:
             return max(spare, key=lambda trial: trial.diversity).candidate
         decorator = Decorator(task, task.labeled_rows, task.labeled.labels, self.artificial_share)
-        return next(decorator.candidates(learner, Average(tuple(s.member for s in students))))
+        return next(decorator.candidates(learner, Average(tuple(s.member for s in states))))
 
-    def _mean_divergence(self, students: list[Student]) -> float:
-        pairs = list(combinations(students, 2))
+    def _mean_divergence(self, states: list[MemberState]) -> float:
+        pairs = list(combinations(states, 2))
         return sum(divergence(a.on_probe, b.on_probe, self.divergence) for a, b in pairs) / 3
 
-    def _rebuilt(self, task: Task, student: Student) -> Student:
+    def _rebuilt(self, task: Task, state: MemberState) -> MemberState:
         """One DECORATE trial on the member's own training rows."""
-        own = task.labeled + student.lesson
+        own = task.labeled + state.pseudo_labels
         decorator = Decorator(task, task.rows.take(own.index), own.labels, self.artificial_share)
-        candidate = next(decorator.candidates(student.learner, student.member))
+        candidate = next(decorator.candidates(state.learner, state.member))
         labels = task.labeled.labels
-        with_candidate = error_rate(student.on_labeled + candidate.on_labeled, labels)
-        return candidate if with_candidate <= error_rate(student.on_labeled, labels) else student
+        with_candidate = error_rate(state.on_labeled + candidate.on_labeled, labels)
+        return candidate if with_candidate <= error_rate(state.on_labeled, labels) else state

@@ -10,12 +10,13 @@ from tritrain.learners.blas import one_blas_thread
 from tritrain.learners.evidence import likely_slope
 from tritrain.learners.softmax import softmax
 from tritrain.methods.core.base import SemiSupervisedClassifier
-from tritrain.methods.core.rounds import Student, run_rounds
+from tritrain.methods.core.rounds import MemberState, run_rounds
 from tritrain.methods.core.task import Result, Task
 from tritrain.methods.trio.geometry import Geometry
 from tritrain.methods.trio.members import Blend, as_probabilities
+from tritrain.methods.trio.parts import PARTS
 from tritrain.methods.trio.rules import TrioRules
-from tritrain.methods.trio.selection import Audition
+from tritrain.methods.trio.selection import Selection, held_out, tested
 
 RARE_FAVOR = 0.15
 
@@ -41,7 +42,7 @@ class TrioModel:
 
 
 class TrioClassifier(SemiSupervisedClassifier):
-    """A forest, a kernel machine and a linear model that teach each other. The default method.
+    """A forest, a kernel machine and a linear model that label for each other. The default method.
 
     All rows, labeled or not, shape the spaces that the members work in. Each member is weighted
     by how well it predicts labels that it has not seen. There is nothing to tune.
@@ -49,7 +50,7 @@ class TrioClassifier(SemiSupervisedClassifier):
     Parameters
     ----------
     max_iter : int, default=1
-        The most rounds of teaching. With 0, no pseudo-label is taken.
+        The most rounds of pseudo-labeling. With 0, no pseudo-label is taken.
     unlabeled : "auto", None or a label, default="auto"
         What marks an unlabeled row, as in `TriTrainingClassifier`.
     categorical_features : list of names or positions, or a boolean mask, default=None
@@ -87,18 +88,16 @@ class TrioClassifier(SemiSupervisedClassifier):
         geometry = Geometry.of(task.rows)
         diffusion = geometry.diffusion(task.rows)
         task = _bounded(task)
-        cast = Audition(task, geometry, diffusion).cast()
-        students = [Student(task, each.learner, each.member) for each in cast.members]
-        course = run_rounds(task, students, TrioRules(task, cast), self.max_iter)
-        blend = Blend(tuple(each.member for each in course.students), tuple(cast.weights.tolist()))
+        ensemble = Selection(task, geometry, diffusion).ensemble(PARTS)
+        states = [MemberState(task, each.learner, each.member) for each in ensemble]
+        log = run_rounds(task, states, TrioRules(task, ensemble), self.max_iter)
+        blend = Blend(tuple(s.member for s in states), tuple(c.weight for c in ensemble))
         counts = np.bincount(task.labeled.labels, minlength=task.n_classes)
         class_weights = (counts.max() / np.maximum(counts, 1)) ** RARE_FAVOR
         # The held-out answers also chose the members, which flatters them when labels are few.
-        modesty = 0.85 * len(task.labeled) / (len(task.labeled) + 8)
-        model = TrioModel(
-            blend, modesty * likely_slope(cast.held_out(), cast.labels), class_weights
-        )
-        return Result(model, course.n_iter, course.termination, course.history)
+        shrinkage = 0.85 * len(task.labeled) / (len(task.labeled) + 8)
+        slope = shrinkage * likely_slope(held_out(ensemble), tested(task).labels)
+        return log.result(TrioModel(blend, slope, class_weights))
 
 
 def _bounded(task: Task) -> Task:

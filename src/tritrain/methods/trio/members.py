@@ -60,7 +60,7 @@ class ForestLearner:
 
 
 @dataclass(frozen=True)
-class Untaught:
+class FixedLearner:
     """Keeps its fit on the given labels. Pseudo-labels would only blur a greedy tree's cuts."""
 
     member: Member

@@ -1,4 +1,4 @@
-"""Views in which the columns that the labels depend on count for more."""
+"""Feature maps in which the columns that the labels depend on count for more."""
 
 import numpy as np
 
@@ -16,16 +16,16 @@ _STRETCH = 0.3
 _SOFTENING = 0.6
 
 
-def split_view(task: Task, geometry: Geometry, forest: Trees) -> FeatureMap:
+def split_map(task: Task, geometry: Geometry, forest: Trees) -> FeatureMap:
     """Each column is scaled by how much the forest splits on it, which suits rule-like data."""
     sources = geometry.sources
     use = column_use(forest)[sources] / np.sqrt(np.bincount(sources)[sources])
-    return _scaled_view(
+    return _scaled_map(
         task, geometry, (use / (use.mean() + 1e-9) + _LEAST_USE) ** _SOFTENING, stretch=0
     )
 
 
-def separating_view(task: Task, geometry: Geometry, sample: Sample) -> FeatureMap:
+def separating_map(task: Task, geometry: Geometry, sample: Sample) -> FeatureMap:
     """Each column is scaled by how far apart the classes' means lie in it."""
     points = geometry.place(task.rows, "rank-scaled")[sample.index]
     points -= points.mean(axis=0)
@@ -33,10 +33,10 @@ def separating_view(task: Task, geometry: Geometry, sample: Sample) -> FeatureMa
     between = (points.T @ is_class) ** 2 @ (1 / np.maximum(is_class.sum(axis=0), 1))
     explained = between / (np.einsum("ij,ij->j", points, points) + 1e-9)
     by_chance = (task.n_classes - 1) / len(points)
-    return _scaled_view(task, geometry, np.sqrt(explained + by_chance / 2), _STRETCH)
+    return _scaled_map(task, geometry, np.sqrt(explained + by_chance / 2), _STRETCH)
 
 
-def _scaled_view(task: Task, geometry: Geometry, scales: np.ndarray, stretch: float) -> FeatureMap:
+def _scaled_map(task: Task, geometry: Geometry, scales: np.ndarray, stretch: float) -> FeatureMap:
     """`stretch` lengthens the axes along which the scaled columns vary together."""
     points = geometry.place(task.rows, "rank-scaled")[:_MOST_ROWS]
     kept = np.argsort(-scales.round(9), kind="stable")[:_MOST_COLUMNS]
