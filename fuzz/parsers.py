@@ -22,7 +22,8 @@ from unittest import mock
 
 from tritrain.errors import InputError
 from tritrain.tables import ReadOptions, open_writer, read_table
-from tritrain.tables.readers import delimited, regular, source
+from tritrain.tables.readers import delimited, lines
+from tritrain.tables.readers.delimited import regular
 
 SEEDS = {
     "delimited": [
@@ -82,7 +83,7 @@ def check(path: Path, options: ReadOptions) -> None:
     if layout.format == "csv":
         for module, name, stand_in in (
             (delimited, "CHUNK_BYTES", 7),
-            (source, "_READ_AHEAD", 3),
+            (lines, "_READ_AHEAD", 3),
             (regular, "parse_regular", lambda *_: None),
         ):
             with mock.patch.object(module, name, stand_in):

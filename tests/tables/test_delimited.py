@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from tritrain import limits
 from tritrain.errors import InputError
 from tritrain.tables import ReadOptions, open_writer, read_blocks, read_table
-from tritrain.tables.readers import delimited, source
+from tritrain.tables.readers import delimited
+from tritrain.tables.readers import lines as lines_module
 
 CLEAN = "size,city,label\n1.5,Oslo,yes\n2,Lima,\n30,Oslo,no\n4,Lima,\n"
 ROWS = [["1.5", "Oslo", "yes"], ["2", "Lima", ""], ["30", "Oslo", "no"], ["4", "Lima", ""]]
@@ -115,6 +116,13 @@ def test_decimal_commas_do_not_become_the_delimiter(read):
 def test_one_column_of_sentences(read):
     table = read("text\nit was good\nbad, very bad\nnot so good\n", expected=("text",))
     assert list(table.cells["text"]) == ["it was good", "bad, very bad", "not so good"]
+
+
+@pytest.mark.parametrize("target", ["label", None])
+@pytest.mark.parametrize("cell", ["it was very good", "2020-01-01 10:00", "a;b;c;d"])
+def test_marks_inside_cells_do_not_become_the_delimiter(read, cell, target):
+    table = read(f"n,x,label\n1,{cell},a\n2,{cell}\n3,{cell}\n4,{cell},b\n", target=target)
+    assert list(table.cells["x"]) == [cell] * 4
 
 
 def test_quotes_that_enclose_no_cell_are_text(read):
@@ -269,7 +277,7 @@ def test_a_random_table_in_a_random_dialect_survives(
     path = tmp_path_factory.getbasetemp() / "random.csv"
     path.write_bytes(pack("".join(lines).encode(encoding)))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(source, "_READ_AHEAD", read_ahead)
+        patch.setattr(lines_module, "_READ_AHEAD", read_ahead)
         table = read_table(path, ReadOptions(target="label"))
     assert list(table.cells) == names
     assert rows_of(table) == rows

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from tritrain.errors import InputError
 from tritrain.tables.readers import asides
-from tritrain.tables.readers.source import is_gzip, open_lines
+from tritrain.tables.readers.lines import is_gzip, open_lines
 from tritrain.tables.table import NoRowsError, ReadOptions, Table, format_of, plain_suffix
 
 _READERS = {
@@ -22,7 +22,7 @@ _READERS = {
     "xls": "workbook",
     "ods": "workbook",
     "parquet": "parquet",
-    "jsonl": "jsonl",
+    "jsonl": "json",
     "arff": "arff",
     "keel": "arff",
     "libsvm": "libsvm",

@@ -12,7 +12,7 @@ import numpy as np
 from tritrain import limits
 from tritrain.errors import InputError
 from tritrain.tables.readers import blocks
-from tritrain.tables.readers.source import Lines, open_lines
+from tritrain.tables.readers.lines import Lines, open_lines
 from tritrain.tables.table import Layout, ReadOptions, Table
 
 _LABEL, _QUERY = -2, -1  # sorted before every feature's index

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tritrain.tables.readers.blocks import TEXT
-from tritrain.tables.readers.jsonl import NestedJson
+from tritrain.tables.readers.json import NestedJson
 from tritrain.tables.writers.base import TextWriter
 from tritrain.tables.writers.values import arrow_array, as_text, bytes_of, joined, python_values
 

@@ -15,8 +15,8 @@ import pandas as pd
 from tritrain import limits
 from tritrain.errors import InputError
 from tritrain.tables.readers import blocks, header
-from tritrain.tables.readers.flat_json import exact_columns, parse_flat
-from tritrain.tables.readers.source import Lines, open_lines
+from tritrain.tables.readers.json.flat import exact_columns, parse_flat
+from tritrain.tables.readers.lines import Lines, open_lines
 from tritrain.tables.table import Dialect, Layout, NoRowsError, ReadOptions, Table
 
 _FIRST_BYTES, _CHUNK_BYTES = 50_000, 8_000_000

@@ -1,8 +1,8 @@
 """The fast way through JSON Lines: Arrow's parser, where each key holds one plain type."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from pyarrow import json as arrow_json
 
 from tritrain.tables.readers.blocks import TEXT, text_array
-from tritrain.tables.readers.regular import count_byte, count_line_ends
+from tritrain.tables.readers.delimited.regular import count_byte, count_line_ends
 
 _TYPES = {
     frozenset(): pa.null(),
@@ -46,30 +46,20 @@ def parse_flat(data: bytes, kinds: Mapping[str, set[type]]) -> pa.Table | None:
 
 
 def exact_columns(table: pa.Table, data: bytes, rows: np.ndarray) -> Iterator[pd.Series]:
-    """Arrow tells neither 1 from 1.0 nor a null from an absent key, so those are looked up."""
-    lines = pa.array(data.splitlines(), pa.large_binary())
-
-    def written_as(pattern: str, key: str, asked: np.ndarray) -> np.ndarray:
-        found = asked.copy()
-        if asked.any():
-            spellings = {json.dumps(key), json.dumps(key, ensure_ascii=False)}
-            spellings |= {spelling.replace("/", "\\/") for spelling in spellings}
-            member = rf"[{{,]\s*({'|'.join(map(re.escape, spellings))})\s*:\s*{pattern}\s*[,}}]"
-            texts = lines.filter(asked).cast(TEXT)
-            found[asked] = pc.match_substring_regex(texts, member).to_numpy(zero_copy_only=False)
-        return found
-
+    """Arrow tells neither 1 from 1.0 nor a null from an absent key, so `json` reads those again."""
+    lines, has_null = data.splitlines(), b"null" in data
+    record = cache(lambda place: json.loads(lines[place].decode()))
     for key, chunks in zip(table.column_names, table.columns, strict=True):
         column = chunks.combine_chunks()
-        missing = column.is_null().to_numpy(zero_copy_only=False)
-        plain = text_array(column, rows) if column.type == TEXT else np.asarray(column)
-        is_int = np.zeros(len(rows), bool)
-        if column.type == pa.float64():
-            is_int = written_as(r"-?\d+", key, plain == np.floor(plain))
-        if not missing.any() and not is_int.any():
-            yield pd.Series(plain, copy=False)
-            continue
-        values = np.array(column.to_pylist(), dtype=object)
-        values[is_int] = [int(value) for value in values[is_int]]
-        values[missing & ~written_as("null", key, missing)] = pd.NA
-        yield pd.Series(values, dtype=object, copy=False)
+        values = text_array(column, rows) if column.type == TEXT else np.asarray(column)
+        unsure = values == np.floor(values) if column.type == pa.float64() else False
+        if column.null_count or np.any(unsure):
+            missing = column.is_null().to_numpy(zero_copy_only=False)
+            values = np.array(column.to_pylist(), dtype=object)
+            if not has_null:
+                values[missing] = pd.NA
+            elif missing.any() and data.count(f"{json.dumps(key)}:".encode()) != len(rows):
+                unsure |= missing
+            for place in np.flatnonzero(unsure).tolist():
+                values[place] = record(place).get(key, pd.NA)
+        yield pd.Series(values, dtype=values.dtype, copy=False)

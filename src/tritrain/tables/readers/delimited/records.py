@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tritrain import limits
 from tritrain.errors import InputError
-from tritrain.tables.readers.source import Lines
+from tritrain.tables.readers.lines import Lines
 from tritrain.tables.table import Dialect
 
 _INSIDE_QUOTES = r'(?:[^"]++|"")*+'

@@ -1,5 +1,7 @@
 """The fast way through delimited text: Arrow's parser, for chunks that have nothing odd."""
 
+import codecs
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,21 +15,24 @@ _QUOTE, _LF, _CR = b'"\n\r'
 
 def parse_regular(data: bytes, dialect: Dialect, width: int) -> list[pa.Array] | None:
     """The columns of whole lines of UTF-8, or None unless they are sure to agree with `records`."""
-    if not dialect.delimiter.isascii():
-        return None
     delimiter = dialect.delimiter.encode()
+    # A byte order mark here is part of a cell, and Arrow would drop it.
+    if len(delimiter) > 1 or data.startswith(codecs.BOM_UTF8):
+        return None
     if b'"' in data and (dialect.runs or dialect.padded or not _is_well_quoted(data, delimiter)):
         return None
+    columns = _parse(data, dialect.delimiter, width)
+    if columns is None:  # a trailing separator, perhaps
+        columns = _parse(data, dialect.delimiter, width + 1)
+        if columns is None or not is_blank(columns.pop()).all():
+            return None
+    if dialect.runs and (b"\t" in data or any(is_blank(column).any() for column in columns)):
+        return None
     if dialect.padded:
-        data = data.replace(delimiter + b" ", delimiter)
-    if dialect.runs:
-        data = _single_spaced(data)
-    if columns := _parse(data, dialect.delimiter, width):
-        return columns
-    if completed := _with_last_cells(data, delimiter, width):
-        return _parse(completed, dialect.delimiter, width)
-    columns = _parse(data, dialect.delimiter, width + 1)  # a trailing separator, perhaps
-    return columns[:width] if columns and is_blank(columns[-1]).all() else None
+        if not all(pc.all(pc.starts_with(column, " ")).as_py() for column in columns[1:]):
+            return None
+        columns[1:] = [pc.binary_replace_slice(column, 0, 1, "") for column in columns[1:]]
+    return columns
 
 
 def count_line_ends(data: bytes) -> int:
@@ -43,8 +48,6 @@ def count_byte(data: bytes, byte: int) -> int:
 
 
 def _parse(data: bytes, delimiter: str, width: int) -> list[pa.Array] | None:
-    if data.startswith("\ufeff".encode()):  # part of a cell, which Arrow would drop
-        return None
     names = [str(position) for position in range(width)]
     try:
         table = csv.read_csv(
@@ -77,27 +80,3 @@ def _is_well_quoted(data: bytes, delimiter: bytes) -> bool:
     may_touch[[_QUOTE, _LF, _CR, *delimiter]] = True
     outside = codes.take(quotes.reshape(-1, 2) + np.array([-1, 1]), mode="clip")
     return bool(may_touch[outside].all())
-
-
-def _with_last_cells(data: bytes, delimiter: bytes, width: int) -> bytes | None:
-    """Complete the rows that omit their empty last cell, as most unlabeled ones may."""
-    codes = np.frombuffer(data, np.uint8)
-    marks = np.flatnonzero(
-        (codes == delimiter[0]) | (codes == _LF) | (codes == _CR) | (codes == _QUOTE)
-    )
-    if _QUOTE in data:
-        is_quote = codes[marks] == _QUOTE
-        marks = marks[~is_quote & ~np.logical_xor.accumulate(is_quote)]
-    ends = np.flatnonzero(codes[marks] != delimiter[0])
-    n_cells, places = np.diff(ends, prepend=-1), marks[ends]
-    is_empty = np.diff(places, prepend=-1) == 1  # a blank line, or the inside of a CRLF
-    short = places[(n_cells == width - 1) & ~is_empty]
-    return np.insert(codes, short, delimiter[0]).tobytes() if len(short) else None
-
-
-def _single_spaced(data: bytes) -> bytes:
-    if b"  " in data or b"\t" in data:
-        data = pc.replace_substring_regex(pa.scalar(data, pa.large_binary()), "[ \t]+", " ").as_py()
-    return (
-        data.replace(b"\r\n", b"\n").replace(b"\r", b"\n").replace(b"\n ", b"\n").removeprefix(b" ")
-    )

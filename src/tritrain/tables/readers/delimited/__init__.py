@@ -11,11 +11,12 @@ import pyarrow as pa
 
 from tritrain.errors import InputError
 from tritrain.tables import escaping
-from tritrain.tables.readers import header, regular
+from tritrain.tables.readers import header
 from tritrain.tables.readers.blocks import TEXT, columns_of, is_blank, text_frame
-from tritrain.tables.readers.dialect import describe, find_dialect, sample_rows
-from tritrain.tables.readers.records import records
-from tritrain.tables.readers.source import Lines, open_lines
+from tritrain.tables.readers.delimited import regular
+from tritrain.tables.readers.delimited.dialect import describe, find_dialect, leading_rows
+from tritrain.tables.readers.delimited.records import records
+from tritrain.tables.readers.lines import Lines, open_lines
 from tritrain.tables.table import Dialect, Layout, ReadOptions, Table, block_rows, plain_suffix
 
 CHUNK_BYTES = 4_000_000
@@ -49,10 +50,10 @@ def _read_head(lines: Lines, options: ReadOptions, suffix: str) -> tuple[Layout,
     """Decide the layout, and leave `lines` at the first row of data."""
     prefer_tab = options.input_format == "tsv" or suffix in (".tsv", ".tab")
     dialect = find_dialect(lines, options, prefer_tab)
-    rows, left_over = sample_rows("".join(lines.sample(header.SAMPLE_ROWS)), dialect)
+    rows, left_over = leading_rows("".join(lines.sample(header.SAMPLE_ROWS)), dialect)
     if left_over and len(rows) < 10:  # a very long cell, or an unclosed quote to report
         lines.put_back(lines.chunk(CHUNK_BYTES))
-        rows, left_over = sample_rows("".join(lines.waiting), dialect)
+        rows, left_over = leading_rows("".join(lines.waiting), dialect)
         if left_over and len(rows) < 10:
             list(islice(records(lines, dialect), 10))
         rows = rows[: header.SAMPLE_ROWS]

@@ -16,7 +16,6 @@ from tritrain.errors import InputError
 _SAMPLE_CHARACTERS = 1 << 19
 _READ_AHEAD = 1 << 16
 _SCAN_BYTES = 1 << 16
-_ENCODING_SAMPLE = 2_048
 _BETWEEN_WORDS = re.compile(rb"[\x00-\x1f!-/:-?]")  # in no encoding part of another character
 
 
@@ -117,7 +116,7 @@ def open_lines(path: Path, encoding: str | None, likely: str | None = None) -> I
             yield lines
         except UnicodeError as error:
             raise InputError(
-                f"It is not all {encoding} text{_place(error)}. Name the right encoding with "
+                f"It is not all {encoding} text ({error}). Name the right encoding with "
                 "--encoding, such as utf-8, cp1252 or gbk."
             ) from None
 
@@ -127,8 +126,9 @@ def _guess_encoding(file: IO[bytes], likely: str | None) -> str:
 
     guess = chardet.detect(
         _telling_bytes(file),
+        max_bytes=2_048,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
-        include_encodings=[likely, "ascii", "utf-8", "utf-8-sig", "utf-16"] if likely else None,
+        include_encodings=[likely, "utf-8", "utf-8-sig", "utf-16"] if likely else None,
         exclude_encodings=["utf-7"],
         compat_names=False,
     )["encoding"]
@@ -137,22 +137,13 @@ def _guess_encoding(file: IO[bytes], likely: str | None) -> str:
             "It is neither text nor a known kind of table. Save it as CSV or xlsx, or say what "
             "it is with --input-format and --encoding."
         )
-    return "utf-8" if guess == "ascii" else guess  # the same text, with room for any label
+    return guess
 
 
 def _telling_bytes(file: IO[bytes]) -> bytes:
-    """The first words that are not ASCII, however late they come. chardet expects prose, and
-    goes wrong among numbers and repeats."""
-    first = block = file.read(_SCAN_BYTES)
-    while block and b"\0" not in first:  # UTF-16 and binary files have no words to pick
+    """The first words that are not ASCII. chardet expects prose, and goes wrong among numbers."""
+    while (block := file.read(_SCAN_BYTES)) and b"\0" not in block:
         if not block.isascii():
             words = _BETWEEN_WORDS.split(block + file.readline(_SCAN_BYTES))
-            return b" ".join(dict.fromkeys(w for w in words if not w.isascii()))[:_ENCODING_SAMPLE]
-        block = file.read(_SCAN_BYTES)
-    return first[:_ENCODING_SAMPLE]
-
-
-def _place(error: UnicodeError) -> str:
-    if not isinstance(error, UnicodeDecodeError):
-        return ""
-    return f": see {repr(error.object[max(0, error.start - 20) : error.end + 20])[1:]}"
+            return b" ".join(dict.fromkeys(word for word in words if not word.isascii()))
+    return block  # UTF-16 or binary; or nothing, which chardet calls UTF-8
