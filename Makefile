@@ -1,14 +1,20 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+LOWEST = $(VENV)/lowest
 
-.PHONY: demo test check docs
+.PHONY: demo test test-lowest check docs
 
 demo: $(VENV)/.base  ## Label a table that ships with scikit-learn.
 	$(BIN)/tritrain demo
 
 test: $(VENV)/.test  ## Run the tests, and the examples in the docs.
 	$(BIN)/pytest -n auto
+
+test-lowest: $(VENV)/.dev  ## Run the tests with the oldest versions that pyproject.toml allows.
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct -e ".[test]"
+	$(LOWEST)/bin/pytest -n auto
 
 check: $(VENV)/.dev  ## Style, types and layers.
 	$(BIN)/ruff check .

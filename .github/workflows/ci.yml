@@ -12,6 +12,10 @@ jobs:
   ci:
     runs-on: ubuntu-latest
     timeout-minutes: 20
+    strategy:
+      fail-fast: false
+      matrix:
+        command: [.ci/run, make test-lowest]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -19,4 +23,4 @@ jobs:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: constraints.txt
-      - run: .ci/run
+      - run: ${{ matrix.command }}
