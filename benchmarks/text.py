@@ -15,7 +15,7 @@ from sklearn.model_selection import train_test_split
 from tritrain.columns import ColumnOptions
 from tritrain.methods.registry import DEFAULT_METHOD, METHODS, make_method
 from tritrain.tables import read_table
-from tritrain.targets.cells import read_labels
+from tritrain.targets.classes import read_labels
 
 N_LABELS = 100
 

@@ -23,7 +23,7 @@ from tritrain.columns.numbers import read_numbers
 from tritrain.errors import InputError
 from tritrain.features.frame import FrameEncoder
 from tritrain.tables.cells import Cells
-from tritrain.targets.cells import match_labels, read_labels
+from tritrain.targets.classes import read_labels
 
 PIECES = [
     *"0123456789" * 2,
@@ -78,7 +78,7 @@ def check_table(column):
     frame, options = pd.DataFrame({"x": column}), ColumnOptions()
     with suppress(InputError):
         labels = read_labels(column, options)
-        assert np.array_equal(match_labels(column, labels.classes, options), labels.codes)
+        assert np.array_equal(labels.target.codes(column), labels.codes)
     with suppress(InputError):
         encoder, matrix = FrameEncoder.fit(frame)
         assert np.array_equal(encoder.encode(frame), matrix, equal_nan=True)

@@ -11,12 +11,13 @@ from tritrain.methods.registry import METHODS
 _HOMES = {
     **{name: f"methods.{module}" for module, name in METHODS.values()},
     "InputError": "errors",
-    "LabelResult": "workflow.label",
+    "Labeler": "workflow.labeler",
+    "LabelResult": "workflow.result",
     "TableModel": "model.table_model",
-    "label": "workflow.label",
+    "label": "workflow.functions",
     "load": "model.file",
     "save": "model.file",
-    "suggest": "workflow.suggest",
+    "suggest": "workflow.functions",
 }
 
 __all__ = sorted(_HOMES)

@@ -23,6 +23,7 @@ from tritrain.methods.trio.classifier import TrioClassifier as TrioClassifier
 from tritrain.model.file import load as load
 from tritrain.model.file import save as save
 from tritrain.model.table_model import TableModel as TableModel
-from tritrain.workflow.label import LabelResult as LabelResult
-from tritrain.workflow.label import label as label
-from tritrain.workflow.suggest import suggest as suggest
+from tritrain.workflow.functions import label as label
+from tritrain.workflow.functions import suggest as suggest
+from tritrain.workflow.labeler import Labeler as Labeler
+from tritrain.workflow.result import LabelResult as LabelResult

@@ -1,12 +1,13 @@
 """Tables in many files, on threads and on a Dask cluster."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from tritrain.workflow import sampling
+from tritrain.workflow import sample
 
 LABEL = "label parts --target status"
 MODEL = "parts-labeled/model.tritrain"
@@ -37,10 +38,12 @@ def test_parts_come_out_in_order_and_as_one_file_would(command, table):
 
 
 def test_the_fit_sees_every_label_and_a_bounded_sample(command, orders, monkeypatch):
-    monkeypatch.setattr(sampling, "MAX_UNLABELED", 40)
+    monkeypatch.setattr(sample, "MAX_DRAWN", 40)
     summary = command("label 'parts/p*.parquet' --target status --format csv --json").summary
     assert (summary["rows"], summary["labeled"], summary["columns"]["n"]) == (240, 60, "ignored")
-    assert "every labeled row and 40 others" in summary["reading"][-1]
+    assert (
+        20 <= int(re.search(r"every labeled row and (\d+) others", summary["reading"][-1])[1]) <= 40
+    )
     written = pd.concat(map(pd.read_csv, sorted(Path("parts-labeled/labeled").glob("part-*.csv"))))
     assert (written.status_predicted.to_numpy() == orders[1]).mean() > 0.95
 

@@ -11,7 +11,7 @@ from tritrain.columns import ColumnOptions, infer_and_parse
 from tritrain.errors import InputError
 from tritrain.tables import ReadOptions, read_table
 from tritrain.tables.names import find_column
-from tritrain.targets.cells import read_labels
+from tritrain.targets.classes import read_labels
 
 N = 120
 ROWS = range(N)
@@ -221,7 +221,7 @@ def test_public_files(public_data):
         table = read_table(public_data / "raw" / name, ReadOptions(target=wanted))
         target, options = find_column(table.cells.columns, wanted), ColumnOptions()
         labels = read_labels(table.cells[target], options, minus_one_is_class=bool(table.declared))
-        named = np.array([*map(str, labels.classes), "unlabeled"])[labels.codes]
+        named = np.array([*map(str, labels.target.classes), "unlabeled"])[labels.codes]
         assert pd.Series(named).value_counts().to_dict() == truth["class_counts"]
         schema, parsed, _ = infer_and_parse(
             table.cells, target, labels.codes >= 0, options, declared=table.declared

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy.special import softmax
@@ -8,8 +10,15 @@ from tritrain.queries.informative import choose_queries
 
 
 def choose(X, codes, probabilities, n, seed=0):
+    """As if a model gave these probabilities."""
     rows = Rows.fit(np.asarray(X, float))
-    return choose_queries(rows, np.asarray(codes), probabilities, n, np.random.default_rng(seed))
+    place = {row.tobytes(): place for place, row in enumerate(rows.matrix)}
+
+    def answer(asked):
+        return probabilities[[place[row.tobytes()] for row in asked.matrix]]
+
+    fit = SimpleNamespace(rows=rows, codes=np.asarray(codes), probabilities=answer)
+    return choose_queries(fit, n, np.random.default_rng(seed))
 
 
 def clusters(sizes, seed=0):
@@ -63,7 +72,7 @@ def test_a_table_of_one_repeated_row():
 
 def test_picked_labels_teach_more_than_random_ones():
     gains = []
-    for seed in range(4):
+    for seed in range(12):
         X = np.random.default_rng(seed).uniform(-1, 1, size=(600, 2))
         truth = (np.hypot(*X.T) < 0.6).astype(int)
         estimator, codes = make_method(DEFAULT_METHOD), np.full(600, -1)

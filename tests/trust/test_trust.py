@@ -8,10 +8,12 @@ import pytest
 from sklearn.dummy import DummyClassifier
 
 from tritrain.columns import ColumnOptions, infer_and_parse
+from tritrain.features.rows import Rows
 from tritrain.methods.core.base import SemiSupervisedClassifier
 from tritrain.methods.core.task import Result
 from tritrain.methods.registry import DEFAULT_METHOD, METHODS, make_method
-from tritrain.trust.assessment import fit_and_assess
+from tritrain.trust.assessment import assess as assess_fit
+from tritrain.trust.fit import Fit
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,12 @@ def blobs(seed, n=600, apart=2.0, share=0.5):
     X = rng.normal(size=(n, 4))
     X[:, 0] += apart * (truth - 0.5)
     return X, truth
+
+
+def fit_and_assess(method, X, codes, classes, schema=None, **options):
+    return assess_fit(
+        Fit(method, Rows.fit(X, None, schema), codes, tuple(classes), schema), **options
+    )
 
 
 def assess(X, truth, labeled, estimator=None, **options):
@@ -143,7 +151,7 @@ def test_no_fit_sees_a_held_out_label_and_a_supervised_fit_sees_no_other_row():
     options = ColumnOptions(categorical=("kind",))
     schema, frame, _ = infer_and_parse(frame.rename(columns=str), None, None, options)
     assess(frame, truth, np.arange(40), Spy(), schema=schema)
-    assert fits == [(200, 40, 3), *[(200, 36, 3)] * 10, (40, 40, 2), *[(36, 36, 2)] * 10]
+    assert fits == [*[(200, 36, 3)] * 10, (200, 40, 3), *[(36, 36, 2)] * 10, (40, 40, 2)]
 
 
 def test_unlabeled_rows_that_help_are_credited():
@@ -229,11 +237,11 @@ def test_a_hundred_classes_some_with_one_label():
 
 def test_the_default_method_is_repeatable_and_reports_its_progress():
     X, truth = blobs(0, n=200)
-    estimator, steps = make_method(DEFAULT_METHOD).set_params(random_state=None), []
+    estimator, steps = make_method(DEFAULT_METHOD), []
     first, true = assess(X, truth, np.arange(30), estimator, progress=lambda *s: steps.append(s))
     again, _ = assess(X, truth, np.arange(30), estimator)
     np.testing.assert_array_equal(first.probabilities, again.probabilities)
     assert (first.accuracy, first.verdict) == (again.accuracy, again.verdict)
     assert first.accuracy.low < true < first.accuracy.high
-    assert steps == [(done, 22) for done in range(1, 23)]
+    assert steps == [(done, 20) for done in [*range(1, 21), 20]]
     assert not hasattr(estimator, "model_")

@@ -11,7 +11,7 @@ from pandas.testing import assert_frame_equal
 import tritrain
 from tritrain import InputError
 from tritrain.methods.registry import METHODS
-from tritrain.workflow import sampling
+from tritrain.workflow import sample
 
 
 @pytest.fixture(scope="module")
@@ -90,9 +90,9 @@ def test_a_group_is_not_a_feature(orders):
 
 
 def test_a_long_table_is_fitted_on_a_sample_and_labeled_whole(orders, monkeypatch):
-    monkeypatch.setattr(sampling, "MAX_UNLABELED", 50)
+    monkeypatch.setattr(sample, "MAX_DRAWN", 50)
     result = tritrain.label(orders[0], "status")
-    assert len(result.model.estimator.transduction_) == 110
+    assert 60 + 25 <= len(result.model.estimator.transduction_) <= 60 + 50
     assert sum(result.summary["predicted"].values()) == 180
 
 

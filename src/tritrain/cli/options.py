@@ -9,23 +9,15 @@ from typing import Annotated, Any, Literal
 import typer
 
 from tritrain.errors import InputError
-from tritrain.methods.registry import METHODS
+from tritrain.methods.registry import DEFAULT_METHOD, METHODS
 
-_READING, _COLUMNS, _OUTPUT = "Reading the file", "Columns and labels", "Output"
+_LEARNING, _READING = "Learning", "Reading the file"
+_COLUMNS, _OUTPUT = "Columns and labels", "Output"
 
 Target = Annotated[
     str, typer.Option(metavar="COLUMN", help="The column of labels: its name, or number from 1.")
 ]
-Method = Annotated[str, typer.Option(metavar="NAME", help=f"One of: {', '.join(METHODS)}.")]
-Settings = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="NAME=VALUE", help="Set a parameter of the method. Repeatable."),
-]
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives the same result.")]
-LabelFiles = Annotated[
-    list[str] | None,
-    typer.Option("--labels", metavar="FILE", help="A filled-in file from suggest. Repeatable."),
-]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Json = Annotated[
     bool, typer.Option("--json", help="Print the result as JSON.", rich_help_panel=_OUTPUT)
@@ -54,6 +46,46 @@ def _column_list(name: str, text: str) -> Any:
 
 # For each parameter that `grouped` fills in: its options, by the field that each one sets.
 _GROUPS: dict[str, dict[str, Any]] = {
+    "learning": {
+        "labels": _option(
+            list[str] | None,
+            "--labels",
+            "A filled-in file from suggest. Repeatable.",
+            _LEARNING,
+            "FILE",
+        ),
+        "group": _option(
+            str | None,
+            "--group",
+            "Rows that share this, such as a patient, are tested together.",
+            _LEARNING,
+            "COLUMN",
+        ),
+        "method": _option(
+            str | None,
+            "--method",
+            f"One of: {', '.join(METHODS)}.",
+            _LEARNING,
+            "NAME",
+            show_default=DEFAULT_METHOD,
+        ),
+        "settings": _option(
+            list[str] | None,
+            "--set",
+            "Set a parameter of the method. Repeatable.",
+            _LEARNING,
+            "NAME=VALUE",
+        ),
+        "seed": _option(
+            int | None,
+            "--seed",
+            "The same seed gives the same result.",
+            _LEARNING,
+            "N",
+            min=0,
+            show_default="0",
+        ),
+    },
     "reading": {
         "input_format": _option(
             str | None, "--input-format", "Such as csv, arff or libsvm.", _READING, "NAME"
@@ -151,6 +183,8 @@ def grouped(command: Callable[..., None]) -> Callable[..., None]:
     def run(**given: Any) -> None:
         for group, options in groups.items():
             values = {name: given.pop(name) for name in options}
+            if "settings" in values:
+                values["settings"] = parse_settings(values["settings"])
             given[group] = {
                 name: tuple(value) if isinstance(value, list) else value
                 for name, value in values.items()

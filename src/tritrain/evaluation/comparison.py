@@ -16,7 +16,8 @@ from tritrain.evaluation.results import Comparison, conduct
 from tritrain.features.encoders import as_table, take_rows
 from tritrain.methods.core.parameters import Allowed, one_of, optional, whole_number
 from tritrain.methods.registry import METHODS
-from tritrain.targets.vectors import UNLABELED, Target, encode_target, require_classes
+from tritrain.targets import UNLABELED
+from tritrain.targets.arrays import EncodedY, encode_target, require_classes
 
 _RATE = Allowed("above 0 and at most 1", lambda v: isinstance(v, Real) and 0 < float(v) <= 1)
 _SHARE = Allowed("between 0 and 1", lambda v: isinstance(v, Real) and 0 < float(v) < 1)
@@ -193,7 +194,7 @@ def make_problem(
     return Problem(name, table, codes, take_rows(test, labeled), categorical_features, schema)
 
 
-def _checked(name: str, X: Any, y: Any, unlabeled: Any) -> tuple[Any, Target]:
+def _checked(name: str, X: Any, y: Any, unlabeled: Any) -> tuple[Any, EncodedY]:
     table, target = as_table(X), encode_target(y, unlabeled)
     if table.shape[0] != len(target.codes):
         raise InputError(f"{name} has {table.shape[0]:,} rows but {len(target.codes):,} labels.")

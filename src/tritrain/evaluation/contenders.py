@@ -17,7 +17,7 @@ from tritrain.features.encoders import take_rows
 from tritrain.features.rows import Rows, blocks
 from tritrain.methods.core.base import SemiSupervisedClassifier
 from tritrain.methods.registry import METHODS, method_class
-from tritrain.targets.vectors import UNLABELED
+from tritrain.targets import UNLABELED
 
 BASELINES = ("forest", "logistic", "self-training")
 

@@ -21,7 +21,7 @@ from tritrain.evaluation.protocol import Problem, Protocol, Size
 from tritrain.features.encoders import align, take_rows
 from tritrain.features.rows import Rows
 from tritrain.methods.core.parameters import JOBS, whole_number
-from tritrain.targets.vectors import UNLABELED
+from tritrain.targets import UNLABELED
 
 METRICS = ("accuracy", "macro_f1")
 

@@ -17,9 +17,10 @@ from tritrain.evaluation.output.text import comparison_tables
 from tritrain.evaluation.protocol import Problem
 from tritrain.tables import ReadOptions, read_table
 from tritrain.tables.names import find_column
-from tritrain.targets.cells import UNKNOWN, match_labels
-from tritrain.targets.vectors import UNLABELED
-from tritrain.workflow.dataset import Dataset, load_dataset
+from tritrain.tables.sources import stem_of
+from tritrain.targets import UNKNOWN, UNLABELED
+from tritrain.targets.classes import Labels
+from tritrain.workflow.dataset import Dataset, columns_in, labels_in
 
 
 def compare_files(
@@ -41,12 +42,15 @@ def compare_files(
     for place, (name, path) in enumerate(zip(names, paths, strict=True)):
         execution.progress("Reading", place, len(paths))
         with _naming(path):
-            dataset = load_dataset(path, targets[place % len(targets)], reading, columns)
+            wanted = targets[place % len(targets)]
+            table = read_table(path, replace(reading, target=wanted)).data_rows()
+            labels = labels_in(table, find_column(table.cells, wanted), columns)
+            dataset = columns_in(table, labels, columns)
         test = tests[place] if tests else None
         with _naming(test or path):
-            problem, test_notes = _problem(name, dataset, test, reading, columns)
+            problem, test_notes = _problem(name, dataset, labels, test, reading)
         problems.append(problem)
-        notes += [f"{name}: {note}" for note in [*dataset.notes, *test_notes]]
+        notes += [f"{name}: {note}" for note in [*labels.notes, *dataset.notes, *test_notes]]
 
     comparison = folder.run(design.experiment(problems), design.metric)
     summary = comparison.summary
@@ -72,7 +76,7 @@ def _require_matching(paths: Sequence[Path], targets: Sequence[str], tests: Sequ
 
 def _names(paths: Sequence[Path]) -> list[str]:
     """Each file's name without its suffix, or its path where that is not enough to tell."""
-    stems = [Path(path.name.removesuffix(".gz")).stem for path in paths]
+    stems = [stem_of(path) for path in paths]
     return [s if stems.count(s) == 1 else str(p) for s, p in zip(stems, paths, strict=True)]
 
 
@@ -86,15 +90,17 @@ def _naming(path: Path) -> Iterator[None]:
 
 
 def _problem(
-    name: str, dataset: Dataset, test: Path | None, reading: ReadOptions, columns: ColumnOptions
+    name: str, dataset: Dataset, labels: Labels, test: Path | None, reading: ReadOptions
 ) -> tuple[Problem, list[str]]:
-    parts, notes = [dataset.frame, dataset.labels.codes], []
+    parts, notes = [dataset.frame, labels.codes], []
     if test is not None:
         # Read as the training file was, so that the test rows decide nothing.
         expected = tuple(column.name for column in dataset.schema.used)
-        cells = read_table(test, replace(reading, target=dataset.target, expected=expected)).cells
-        target, classes = find_column(cells.columns, dataset.target), dataset.labels.classes
-        codes = match_labels(cells[target], classes, columns)
+        cells = read_table(
+            test, replace(reading, target=labels.target.name, expected=expected)
+        ).cells
+        classes = labels.target.classes
+        codes = labels.target.codes(cells[find_column(cells, labels.target.name)])
         parts += [dataset.schema.parse(cells), np.where(codes == UNKNOWN, len(classes), codes)]
         if n_unknown := np.count_nonzero(codes == UNKNOWN):
             notes.append(

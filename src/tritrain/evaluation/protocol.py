@@ -10,7 +10,7 @@ import numpy as np
 from tritrain.columns import Schema
 from tritrain.errors import InputError
 from tritrain.features.encoders import CheckedX
-from tritrain.targets.vectors import UNLABELED
+from tritrain.targets import UNLABELED
 from tritrain.trust.folds import assign_folds
 
 DEFAULT_FOLDS = 5

@@ -10,7 +10,8 @@ from sklearn.utils import check_consistent_length, check_random_state
 
 from tritrain.errors import InputError
 from tritrain.methods.core.parameters import whole_number
-from tritrain.targets.vectors import UNLABELED, encode_target
+from tritrain.targets import UNLABELED
+from tritrain.targets.arrays import encode_target
 from tritrain.trust.folds import assign_folds
 
 

@@ -1,16 +1,17 @@
 """A fitted method together with everything that it needs to answer from a raw table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tritrain.columns import Schema
+from tritrain.columns import ColumnOptions, Schema
 from tritrain.errors import InputError
 from tritrain.features.frame import to_pandas
 from tritrain.methods.core.base import SemiSupervisedClassifier
 from tritrain.targets.calibration import Calibration
+from tritrain.targets.classes import Classes
 
 
 def as_cells(frame: Any) -> pd.DataFrame:
@@ -63,6 +64,14 @@ class TableModel:
     def predict(self, frame: Any) -> np.ndarray:
         """Each row's most probable class."""
         return self.classes_[self.predict_proba(frame).argmax(axis=1)]
+
+    def as_target(self) -> Classes:
+        return Classes(self.target, self.classes, self.unlabeled)
+
+    def with_options(self, options: ColumnOptions) -> "TableModel":
+        """The model for a file that spells its cells in its own way."""
+        unlabeled = self.unlabeled if options.unlabeled is None else options.unlabeled
+        return replace(self, schema=self.schema.with_options(options), unlabeled=unlabeled)
 
     def from_parsed(self, parsed: pd.DataFrame) -> np.ndarray:
         """`predict_proba` for rows that `schema` has parsed already."""

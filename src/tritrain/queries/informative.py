@@ -5,14 +5,17 @@ every other row. That is large in a dense region, and falls once a row near it i
 """
 
 import numpy as np
+import pandas as pd
 from scipy.linalg import solve
 from scipy.stats import rankdata
 
 from tritrain.features.rows import Rows
 from tritrain.learners.graphs.neighbors import squared_distances
-from tritrain.targets.vectors import UNLABELED
+from tritrain.targets import UNLABELED
+from tritrain.trust.fit import Fit
 from tritrain.trust.likeness import bounded_points, distinct_rows
 
+_POOL, _POOL_PER_LABEL = 1_500, 10  # The rows that the model is asked about.
 _SAMPLE = 500  # Of candidates, of rows that they inform about, and of labeled rows.
 _MOST_PICKS = 250  # Past this many, the rest are drawn by uncertainty alone.
 _NOISE = 0.1
@@ -20,38 +23,34 @@ _FOCUS = (1.5, 20)  # The least and the greatest power of the rank.
 _LABELS_PER_FOCUS = 10
 
 
-def choose_queries(
-    rows: Rows,
-    codes: np.ndarray,
-    probabilities: np.ndarray | None,
-    n: int,
-    rng: np.random.Generator,
-) -> np.ndarray:
+def choose_queries(fit: Fit, n: int, rng: np.random.Generator) -> np.ndarray:
     """Positions of up to `n` unlabeled rows, best first.
 
-    `probabilities` covers every row, or is None while there is no model. A copy of a row that is
-    labeled or already chosen comes only after every other row.
+    A copy of a row that is labeled or already chosen comes only after every other row.
     """
-    labeled, free = np.flatnonzero(codes != UNLABELED), np.flatnonzero(codes == UNLABELED)
-    if not len(free):
-        return free
-    doubt = np.ones(len(rows))
-    if probabilities is not None:
-        doubt[free] = _doubt(probabilities[free], len(labeled))
-    drawn = free[np.argsort(rng.exponential(size=len(free)) / doubt[free])]
-    is_new = _is_new(rows.matrix, labeled, drawn, enough=max(n, _SAMPLE))
-    candidates = drawn[is_new][:_SAMPLE]
+    rows, labeled = fit.rows, np.flatnonzero(fit.codes != UNLABELED)
+    free = rng.permutation(np.flatnonzero(fit.codes == UNLABELED))
+    identity = rows.cached("identity", lambda: distinct_rows(rows.matrix))
+    is_new = ~pd.Index(identity[np.concatenate([labeled, free])]).duplicated()[len(labeled) :]
+    pool = free[is_new][: max(_POOL, _POOL_PER_LABEL * len(labeled), n)]
+    if not len(pool):
+        return free[:n]
+    doubt = np.ones(len(pool))
+    if len(np.unique(fit.codes[labeled])) > 1:
+        doubt = _doubt(fit.probabilities(rows.take(pool)), len(labeled))
+    order = np.argsort(rng.exponential(size=len(pool)) / doubt)
+    drawn, candidates = pool[order], pool[order[:_SAMPLE]]
     picks = candidates[
         _pick_informative(
             rows,
             candidates,
-            doubt[candidates],
-            audience=rng.permutation(free)[:_SAMPLE],
+            doubt[order[:_SAMPLE]],
+            audience=free[:_SAMPLE],
             known=rng.permutation(labeled)[:_SAMPLE],
             n=min(n, len(candidates), _MOST_PICKS),
         )
     ]
-    return np.concatenate([picks, drawn[is_new & ~np.isin(drawn, picks)], drawn[~is_new]])[:n]
+    return np.concatenate([picks, drawn[~np.isin(drawn, picks)], free[~is_new]])[:n]
 
 
 def _doubt(probabilities: np.ndarray, n_labeled: int) -> np.ndarray:
@@ -62,18 +61,6 @@ def _doubt(probabilities: np.ndarray, n_labeled: int) -> np.ndarray:
     second, first = np.partition(probabilities, -2)[:, -2:].T
     focus = np.clip(n_labeled / (_LABELS_PER_FOCUS * probabilities.shape[1]), *_FOCUS)
     return (rankdata(second / first) / len(first)) ** focus
-
-
-def _is_new(matrix: np.ndarray, labeled: np.ndarray, drawn: np.ndarray, enough: int) -> np.ndarray:
-    """Which drawn rows repeat no labeled or earlier one. It stops looking once it has enough."""
-    is_new = np.zeros(len(drawn), bool)
-    for examined in (drawn[: 4 * enough], drawn):
-        identity = distinct_rows(matrix[np.concatenate([labeled, examined])])
-        firsts = np.unique(identity, return_index=True)[1] - len(labeled)
-        is_new[firsts[firsts >= 0]] = True
-        if is_new.sum() >= enough:
-            break
-    return is_new
 
 
 def _pick_informative(

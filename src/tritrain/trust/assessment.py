@@ -1,20 +1,16 @@
 """Fit a method, and find out how far its labels can be trusted. `docs/trust.md` explains how."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
-from typing import Any, Self
 
 import numpy as np
-from sklearn.base import clone
 
-from tritrain.columns import Schema
 from tritrain.errors import InputError
-from tritrain.features.encoders import CheckedX, take_rows
 from tritrain.features.rows import Rows
 from tritrain.methods.core.base import SemiSupervisedClassifier
+from tritrain.targets import UNLABELED
 from tritrain.targets.calibration import Calibration
-from tritrain.targets.vectors import UNLABELED
 from tritrain.trust import notes
 from tritrain.trust.estimate import (
     Accuracy,
@@ -24,7 +20,8 @@ from tritrain.trust.estimate import (
     confusion_counts,
     score_classes,
 )
-from tritrain.trust.folds import CrossValidation, Folds, predict_rows
+from tritrain.trust.fit import Fit
+from tritrain.trust.folds import Folds, cross_validate
 from tritrain.trust.shift import Sampling, detect_sampling
 from tritrain.trust.suspects import Suspect, find_suspects
 from tritrain.trust.verdict import Answers, Verdict, judge
@@ -50,98 +47,68 @@ class Assessment:
     notes: tuple[str, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class _Fit:
-    """An estimator fitted with or without the unlabeled rows, and its held-out answers."""
-
-    estimator: SemiSupervisedClassifier
-    calibration: Calibration
-    held_out: np.ndarray  # Calibrated.
-
-    @classmethod
-    def calibrated(
-        cls, estimator: SemiSupervisedClassifier, held_out: np.ndarray, folds: Folds
-    ) -> Self:
-        calibration = Calibration.fit(held_out, folds.labels)
-        return cls(estimator, calibration, calibration.apply(held_out))
-
-    def predict(self, rows: Rows) -> np.ndarray:
-        return self.calibration.apply(predict_rows(self.estimator.model_, rows))
-
-
-def fit_and_assess(
-    estimator: SemiSupervisedClassifier,
-    frame: Any,
-    codes: np.ndarray,
-    classes: Sequence[Any] | np.ndarray,
+def assess(
+    fit: Fit,
     *,
-    schema: Schema | None = None,
     groups: np.ndarray | None = None,
     seed: int = 0,
     fall_back: bool = False,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Assessment:
-    """Fit a copy of `estimator`, and cross-validate it with and without the unlabeled rows.
+    """Cross-validate a fit with and without the unlabeled rows.
 
-    `codes` count from 0, with -1 for an unlabeled row, and every one of `classes` has a row. Rows
-    with the same value in `groups` share a fold. With `fall_back`, the fit without the unlabeled
-    rows is delivered if they hurt. `progress` is told the fits done and their total.
+    Rows with the same value in `groups` share a fold. With `fall_back`, the fit without the
+    unlabeled rows is delivered if they hurt. `progress` is told the fits done and their total.
     """
-    estimator = clone(estimator).set_params(unlabeled=UNLABELED)
-    if estimator.random_state is None:
-        estimator.random_state = seed
-
-    def encode(table: CheckedX) -> Rows:
-        return Rows.fit(table, estimator.categorical_features, schema)
-
-    rows, is_unlabeled = encode(frame), codes == UNLABELED
+    rows, codes, is_unlabeled = fit.rows, fit.codes, fit.codes == UNLABELED
     folds = Folds.draw(rows, codes, groups, np.random.default_rng(seed))
-    shortage = notes.too_few_labels(folds, len(classes))
+    shortage = notes.too_few_labels(folds, len(fit.classes))
     compares = is_unlabeled.any() and not shortage
-    done, total = count(1), (len(folds) + 1) * (2 if compares else 1)
+    done, total = count(1), len(folds) * (2 if compares else 1)
 
     def on_fit() -> None:
-        if progress is not None:
-            progress(next(done), total)
+        progress(next(done), total)
 
-    estimator.fit(rows, codes)
-    on_fit()
-    validation = CrossValidation(estimator, rows, folds, len(classes), on_fit)
-    held_out = validation.with_unlabeled()
-    fit = _Fit.calibrated(estimator, held_out.labeled, folds)
-    probabilities = fit.predict(rows)
-    sampling = None if shortage else detect_sampling(rows, folds, held_out)
+    raw = cross_validate(fit, folds, on_fit)
+    calibration = Calibration.fit(raw.labeled, folds.labels)
+    held_out, probabilities = map(calibration.apply, (raw.labeled, fit.probabilities(rows)))
+    sampling = None if shortage else detect_sampling(rows, folds, raw)
     said = [shortage if sampling is None else notes.SAMPLING.get(sampling)]
 
     verdict = Verdict()
     if compares and sampling in _CORRECTABLE:
         try:
-            supervised, verdict = _compare(validation, encode, fit, probabilities[folds.probe])
+            alone, raw = fit.labeled_only(), cross_validate(fit, folds, on_fit, labeled_only=True)
+            other = Calibration.fit(raw.labeled, folds.labels)
+            probed = alone.probabilities(rows.take(folds.probe))
+            without = Answers(other.apply(raw.labeled), other.apply(probed))
+            with_ = Answers(held_out, probabilities[folds.probe])
+            verdict = judge(with_, without, folds.labels, folds.units)
         except InputError:  # Such as a column of text whose few labeled rows share no word.
             said.append(notes.NO_COMPARISON)
     if fall_back and verdict.word == "hurt":
-        fit, rows = supervised, Rows.encode(rows.original, supervised.estimator.encoder_)
-        probabilities = fit.predict(rows)
+        fit, calibration, held_out, rows = alone, other, without.held_out, alone.encoded(rows)
+        probabilities = calibration.apply(fit.probabilities(rows))
+    estimator = fit.estimator()
+    estimator.transduction_ = np.where(is_unlabeled, probabilities.argmax(axis=1), codes)
+    if fall_back and verdict.word == "hurt":
         said.append(notes.FELL_BACK)
     else:
         said.append(notes.no_pseudo_labels(estimator) if is_unlabeled.any() else notes.ALL_LABELED)
     unlabeled = probabilities[is_unlabeled]
-    said.append(
-        notes.vanished_classes(unlabeled, folds.labels, list(classes), sampling == "random")
-    )
-    if progress is not None:
-        progress(total, total)
+    said.append(notes.vanished_classes(unlabeled, folds.labels, fit.classes, sampling == "random"))
+    progress(total, total)
 
     evidence = None
     if sampling is not None and sampling in _CORRECTABLE:
-        right = fit.held_out.argmax(axis=1) == folds.labels
-        confidences = unlabeled.max(axis=1), fit.held_out.max(axis=1)
+        right = held_out.argmax(axis=1) == folds.labels
+        confidences = unlabeled.max(axis=1), held_out.max(axis=1)
         evidence = Evidence(*confidences, right, folds.units, sampling)
-    confusion = confusion_counts(folds.labels, fit.held_out)
+    confusion = confusion_counts(folds.labels, held_out)
     return Assessment(
-        estimator=fit.estimator,
+        estimator=estimator,
         rows=rows,
-        calibration=fit.calibration,
+        calibration=calibration,
         probabilities=probabilities,
         sampling=sampling,
         accuracy=evidence.accuracy() if evidence else None,
@@ -149,18 +116,6 @@ def fit_and_assess(
         confusion=confusion,
         coverage=evidence.coverage() if evidence else (),
         verdict=verdict,
-        suspects=() if shortage else find_suspects(folds.labeled, folds.labels, fit.held_out),
+        suspects=() if shortage else find_suspects(folds.labeled, folds.labels, held_out),
         notes=tuple(note for note in said if note),
     )
-
-
-def _compare(
-    validation: CrossValidation, encode: Callable[[CheckedX], Rows], fit: _Fit, on_probe: np.ndarray
-) -> tuple[_Fit, Verdict]:
-    """Fit the same method on the labeled rows alone, and judge `fit` against it."""
-    folds, table = validation.folds, validation.rows.original
-    estimator = clone(fit.estimator).fit(encode(take_rows(table, folds.labeled)), folds.labels)
-    supervised = _Fit.calibrated(estimator, validation.labeled_only(encode), folds)
-    probe = Rows.encode(take_rows(table, folds.probe), estimator.encoder_)
-    without = Answers(supervised.held_out, supervised.predict(probe))
-    return supervised, judge(Answers(fit.held_out, on_probe), without, folds.labels, folds.units)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import stats
 
 from tritrain.trust.shift import Sampling
 
@@ -96,6 +97,12 @@ class Evidence:
             surprises = (self.right - self.held_out)[self.held_out >= threshold]
             expected += surprises.sum() / (len(surprises) + _HALF_TRUST)
         return float(np.clip(expected, 0, 1))
+
+
+def exact_interval(right: int, total: int) -> Accuracy:
+    """A counted share, with Clopper and Pearson's interval."""
+    low, high = stats.binomtest(right, total).proportion_ci()
+    return Accuracy(right / total, float(low), float(high))
 
 
 def effective_size(outcomes: np.ndarray, units: np.ndarray) -> float:

@@ -6,11 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from tritrain.features.encoders import CheckedX, take_rows
 from tritrain.features.rows import Rows
-from tritrain.methods.core.base import SemiSupervisedClassifier
-from tritrain.methods.core.task import predict_rows
-from tritrain.targets.vectors import UNLABELED
+from tritrain.targets import UNLABELED
+from tritrain.trust.fit import Fit
 from tritrain.trust.likeness import independent_units
 
 _PROBE_ROWS = 1_000
@@ -68,57 +66,27 @@ class HeldOut:
     probe: np.ndarray
 
 
-@dataclass(frozen=True, eq=False)
-class CrossValidation:
-    """Runs one method on one set of folds. `on_fit` is called after each fold."""
-
-    estimator: SemiSupervisedClassifier
-    rows: Rows
-    folds: Folds
-    n_classes: int
-    on_fit: Callable[[], None]
-
-    def with_unlabeled(self) -> HeldOut:
-        """Each fold's labels are hidden in turn. All fits share the work that needs no label."""
-        folds = self.folds
-
-        def predict(training: np.ndarray, asked: np.ndarray) -> np.ndarray:
-            codes = np.full(len(self.rows), UNLABELED)
-            codes[folds.labeled[training]] = folds.labels[training]
-            model = self.estimator.learn(self.rows, codes, self.n_classes).model
-            return predict_rows(model, self.rows.take(asked))
-
-        return self._run(predict, folds.probe, folds.probe_fold)
-
-    def labeled_only(self, encode: Callable[[CheckedX], Rows]) -> np.ndarray:
-        """Each fit, the encoding of its columns included, sees its training rows and no others."""
-        folds, table = self.folds, self.rows.original
-
-        def predict(training: np.ndarray, asked: np.ndarray) -> np.ndarray:
-            rows = encode(take_rows(table, folds.labeled[training]))
-            model = self.estimator.learn(rows, folds.labels[training], self.n_classes).model
-            return predict_rows(model, Rows.encode(take_rows(table, asked), rows.encoder))
-
-        return self._run(predict, folds.probe[:0], folds.probe_fold[:0]).labeled
-
-    def _run(
-        self,
-        predict: Callable[[np.ndarray, np.ndarray], np.ndarray],
-        probe_rows: np.ndarray,
-        probe_fold: np.ndarray,
-    ) -> HeldOut:
-        folds = self.folds
-        labeled = np.empty((len(folds.labeled), self.n_classes))
-        probe = np.empty((len(probe_rows), self.n_classes))
-        for fold in range(len(folds)):
-            hidden, probed = folds.fold == fold, probe_fold == fold
-            asked = np.concatenate([folds.labeled[hidden], probe_rows[probed]])
-            seen = np.unique(folds.labels[~hidden])
-            if len(seen) > 1:
-                answers = predict(~hidden, asked)
-            else:  # No method can learn from one class. With none, every class is as likely.
-                answers = np.full((len(asked), self.n_classes), (1 - len(seen)) / self.n_classes)
-                answers[:, seen] = 1
-            labeled[hidden], probe[probed] = np.split(answers, [hidden.sum()])
-            self.on_fit()
-        return HeldOut(labeled, probe)
+def cross_validate(
+    fit: Fit, folds: Folds, on_fit: Callable[[], None], labeled_only: bool = False
+) -> HeldOut:
+    """Hide each fold's labels in turn. All fits share the work that needs no label."""
+    n_classes = len(fit.classes)
+    probe_rows = folds.probe[: 0 if labeled_only else None]
+    labeled, probe = (
+        np.empty((len(folds.labeled), n_classes)),
+        np.empty((len(probe_rows), n_classes)),
+    )
+    for fold in range(len(folds)):
+        hidden, probed = folds.fold == fold, folds.probe_fold[: len(probe)] == fold
+        asked = np.concatenate([folds.labeled[hidden], probe_rows[probed]])
+        seen = np.unique(folds.labels[~hidden])
+        if len(seen) > 1:
+            without = fit.hiding(folds.labeled[hidden])
+            without = without.labeled_only() if labeled_only else without
+            answers = without.probabilities(fit.rows.take(asked))
+        else:  # No method can learn from one class. With none, every class is as likely.
+            answers = np.full((len(asked), n_classes), (1 - len(seen)) / n_classes)
+            answers[:, seen] = 1
+        labeled[hidden], probe[probed] = np.split(answers, [hidden.sum()])
+        on_fit()
+    return HeldOut(labeled, probe)

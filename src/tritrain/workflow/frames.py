@@ -1,15 +1,22 @@
-"""Answers joined to a user's own frame, which keeps its library, index and dtypes."""
+"""Rows and answers in the user's own frame, which keeps its library, index and dtypes."""
 
 from typing import Any
 
 import pandas as pd
 
-from tritrain.workflow.answers import earlier_answers
+from tritrain.features.frame import to_pandas
+from tritrain.targets.answers import earlier_answers
 
 
-def with_answers(frame: Any, cells: pd.DataFrame, target: str, target_changed: bool) -> Any:
-    """`frame` with the answer columns of `cells` in place of any earlier ones."""
-    added = cells[[target] * target_changed + earlier_answers(cells.columns, target)]
+def rows_of(frame: Any, positions: pd.Index) -> pd.DataFrame:
+    rows = to_pandas(frame)
+    assert rows is not None
+    return rows.take(positions)
+
+
+def with_answers(frame: Any, cells: pd.DataFrame, target: str, edited: list[str]) -> Any:
+    """`frame` with the answer columns of `cells`, and its `edited` ones, in place of its own."""
+    added = cells[edited + earlier_answers(cells.columns, target)]
     if isinstance(frame, pd.DataFrame):
         stale = set(earlier_answers(map(str, frame.columns), target))
         kept = frame.drop(columns=[name for name in frame.columns if str(name) in stale])

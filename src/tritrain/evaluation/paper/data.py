@@ -13,7 +13,7 @@ from tritrain.errors import InputError
 from tritrain.evaluation.paper.study import DATA_SETS
 from tritrain.tables import ReadOptions, read_table, whole_file
 from tritrain.tables.names import find_column
-from tritrain.targets.cells import read_labels
+from tritrain.targets.classes import read_labels
 from tritrain.workflow.progress import Progress, silent
 
 _TARGET = "class"

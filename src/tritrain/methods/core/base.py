@@ -14,7 +14,8 @@ from tritrain.features.encoders import align, as_table, take_rows
 from tritrain.features.rows import Rows, blocks
 from tritrain.methods.core.parameters import JOBS, SEED, Allowed, whole_number
 from tritrain.methods.core.task import Result, Task, map_in_threads, predict_rows
-from tritrain.targets.vectors import UNLABELED, encode_target, require_classes
+from tritrain.targets import UNLABELED
+from tritrain.targets.arrays import encode_target, require_classes
 
 
 class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator, ABC):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tritrain.methods.core.task import NO_ROWS, Member, Sample, Task
-from tritrain.targets.vectors import UNLABELED
+from tritrain.targets import UNLABELED
 
 
 def class_quotas(labels: np.ndarray, n_classes: int) -> np.ndarray:

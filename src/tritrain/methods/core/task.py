@@ -10,7 +10,7 @@ import numpy as np
 from joblib import effective_n_jobs
 
 from tritrain.features.rows import Rows, blocks
-from tritrain.targets.vectors import UNLABELED
+from tritrain.targets import UNLABELED
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -1,4 +1,4 @@
-"""A target to class codes, and the question of which rows are unlabeled."""
+"""An estimator's `y` as class codes."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,12 +9,12 @@ from sklearn.utils import column_or_1d
 
 from tritrain.errors import InputError
 from tritrain.limits import CLASSES
-
-UNLABELED = -1
+from tritrain.targets import UNLABELED
+from tritrain.targets.marks import doubtful_mark
 
 
 @dataclass(frozen=True)
-class Target:
+class EncodedY:
     """`classes[codes]` are the labels. Unlabeled rows have the code `UNLABELED`."""
 
     classes: np.ndarray
@@ -22,7 +22,7 @@ class Target:
     marker: Any  # What marked a row as unlabeled, besides a missing value. None if nothing did.
 
 
-def encode_target(y: Any, unlabeled: Any) -> Target:
+def encode_target(y: Any, unlabeled: Any) -> EncodedY:
     """Find the classes and the unlabeled rows. `unlabeled` is "auto", None or the marker."""
     first_seen, values = pd.factorize(_as_vector(y))  # None, NaN and pd.NA become -1.
     labels = values.tolist()
@@ -34,7 +34,7 @@ def encode_target(y: Any, unlabeled: Any) -> Target:
     order = np.argsort(classes)
     code_of = np.full(len(labels) + 1, UNLABELED)  # The extra entry is the one that -1 reaches.
     code_of[np.array(kept, dtype=int)[order]] = np.arange(len(kept))
-    return Target(classes[order], code_of[first_seen], marker)
+    return EncodedY(classes[order], code_of[first_seen], marker)
 
 
 def require_classes(n_classes: int) -> None:
@@ -61,8 +61,8 @@ def _settle_marker(labels: list[Any], first_seen: np.ndarray) -> int | None:
     spelling = -1 if -1 in labels else "-1"
     if spelling not in labels:
         return None
-    n_missing = np.count_nonzero(first_seen < 0)
-    if n_missing and n_missing > np.count_nonzero(first_seen == labels.index(spelling)):
+    n_missing = int(np.sum(first_seen < 0))
+    if not doubtful_mark({"-1": int(np.sum(first_seen == labels.index(spelling)))}, n_missing):
         return None
     if spelling == "-1":
         problem = 'y has the text "-1" among its labels'

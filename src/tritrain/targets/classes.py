@@ -1,4 +1,4 @@
-"""The target column: its classes, and which rows are unlabeled."""
+"""A target of classes: finding them in a column of cells, and matching later cells to them."""
 
 import re
 from collections.abc import Sequence
@@ -14,20 +14,41 @@ from tritrain.errors import InputError
 from tritrain.limits import CLASSES
 from tritrain.tables.cells import MISSING_MARKS, Cells, is_number, spell
 from tritrain.tables.names import name_key, quoted
+from tritrain.targets import UNKNOWN, UNLABELED
+from tritrain.targets.marks import doubtful_mark
 
 Label = str | int | float | bool
-
-UNLABELED, UNKNOWN = -1, -2
 
 _MARKS = ("", "?", "unlabeled")
 _MANY_CLASSES = 20
 
 
+@dataclass(frozen=True)
+class Classes:
+    """The target's name, its labels as they were typed, and any extra mark of an unlabeled row."""
+
+    name: str
+    classes: tuple[Label, ...]
+    unlabeled: str | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return list(map(str, self.classes))
+
+    def codes(self, cells: pd.Series) -> np.ndarray:
+        """Each row's place among the classes, or else `UNLABELED` or `UNKNOWN`."""
+        column = Cells(cells)
+        places = match_spellings(column, [spell(label) for label in self.classes])
+        places[places < 0] = UNKNOWN
+        places[_unlabeled(column, self.unlabeled)] = UNLABELED
+        return places[column.distinct[0]]
+
+
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """`classes[codes]` are the labels, and an unlabeled row has the code -1."""
+    """A column as read: its classes, and each row's code."""
 
-    classes: tuple[Label, ...]
+    target: Classes
     codes: np.ndarray
     notes: list[str]
 
@@ -38,17 +59,21 @@ def read_labels(
     *,
     minus_one_is_class: bool = False,
     row_numbers: Sequence[int] | np.ndarray | None = None,
+    n_rows: int | None = None,
 ) -> Labels:
-    """Find the classes of a target column. It may have none yet, or only one."""
+    """Find the classes of a target column. It may have none yet, or only one.
+
+    `n_rows` is the size of the whole table, if these cells are its labels and some of its blanks.
+    """
     column = Cells(cells)
     subject = "The target" if cells.name is None else f"The target {str(cells.name)!r}"
-    is_mark = _unlabeled(column, options)
+    is_mark = _unlabeled(column, options.unlabeled)
     groups = group_spellings(column, ~is_mark, options.label_case)
     if name_key(cells.name) not in map(name_key, options.categorical):
         _require_classes(groups, subject, str(cells.name))
     CLASSES.check(len(groups.names), subject)
     if options.unlabeled is None and not minus_one_is_class:
-        _require_clear_minus_one(column, is_mark, subject)
+        _require_clear_mark(groups, n_rows or len(cells), subject)
     if groups.doubtful:
         forms = groups.doubtful[0]
         rows = [_first_row(column, form, row_numbers) for form in forms]
@@ -63,20 +88,18 @@ def read_labels(
         code_of[groups.members[i]] = code
     codes = code_of[column.distinct[0]]
     classes = _as_stored(column, codes) or tuple(groups.names[i] for i in order)
-    return Labels(classes, codes, _notes(groups, options))
+    return Labels(
+        Classes(str(cells.name), classes, options.unlabeled), codes, _notes(groups, options)
+    )
 
 
-def match_labels(cells: pd.Series, classes: Sequence[Label], options: ColumnOptions) -> np.ndarray:
-    """Each row's place among known classes: -1 if it is unlabeled, -2 for another label."""
+def has_label(cells: pd.Series, options: ColumnOptions) -> np.ndarray:
     column = Cells(cells)
-    places = match_spellings(column, [spell(label) for label in classes])
-    places[places < 0] = UNKNOWN
-    places[_unlabeled(column, options)] = UNLABELED
-    return places[column.distinct[0]]
+    return ~_unlabeled(column, options.unlabeled)[column.distinct[0]]
 
 
-def _unlabeled(column: Cells, options: ColumnOptions) -> np.ndarray:
-    marker = tidy(options.unlabeled or "")
+def _unlabeled(column: Cells, marker: str | None) -> np.ndarray:
+    marker = tidy(marker or "")
     is_mark = column.is_mark(column.distinct[1], frozenset(_MARKS))
     if marker:
         # Case tells short labels apart, so --unlabeled u leaves a class U alone.
@@ -85,13 +108,13 @@ def _unlabeled(column: Cells, options: ColumnOptions) -> np.ndarray:
     return is_mark
 
 
-def _require_clear_minus_one(column: Cells, is_mark: np.ndarray, subject: str) -> None:
-    is_minus_one = np.array([tidy(text) == "-1" for text in column.spellings], bool)
-    n_minus_one = column.counts[is_minus_one].sum()
-    if n_minus_one and n_minus_one >= column.counts[is_mark].sum():
+def _require_clear_mark(groups: Groups, n_rows: int, subject: str) -> None:
+    counts = dict(zip(groups.names, groups.counts, strict=True))
+    if mark := doubtful_mark(counts, n_rows - sum(groups.counts)):
+        n_marked = sum(count for label, count in counts.items() if tidy(label) == mark)
         raise InputError(
-            f"{subject} is -1 in {n_minus_one:,} of {len(column):,} rows. Pass --unlabeled -1 if "
-            'that marks the unlabeled rows, or --unlabeled "" if -1 is a class.'
+            f"{subject} is {mark} in {n_marked:,} of {n_rows:,} rows. Pass --unlabeled {mark} if "
+            f'that marks the unlabeled rows, or --unlabeled "" if {mark} is a class.'
         )
 
 

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from tritrain import InputError
-from tritrain.targets.vectors import encode_target
+from tritrain.targets.arrays import encode_target
 
 NAN = np.nan
 

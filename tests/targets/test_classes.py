@@ -4,7 +4,7 @@ import pytest
 
 from tritrain.columns import ColumnOptions
 from tritrain.errors import InputError
-from tritrain.targets.cells import match_labels, read_labels
+from tritrain.targets.classes import Classes, read_labels
 
 
 def read(cells, dtype="str", **options):
@@ -13,10 +13,10 @@ def read(cells, dtype="str", **options):
 
 def test_marks_of_unlabeled_rows():
     labels = read(["b", "", "?", " ", "unlabeled", None, "a"])
-    assert labels.classes == ("a", "b")
+    assert labels.target.classes == ("a", "b")
     assert labels.codes.tolist() == [1, -1, -1, -1, -1, -1, 0]
     assert read(["TBD", "tbd", "u", ""], unlabeled="TBD").codes.tolist() == [-1, -1, 0, -1]
-    assert read(["U", "u"], unlabeled="u").classes == ("U",)
+    assert read(["U", "u"], unlabeled="u").target.classes == ("U",)
 
 
 @pytest.mark.parametrize(
@@ -31,15 +31,15 @@ def test_marks_of_unlabeled_rows():
 )
 def test_spellings_are_one_class_named_as_most_often_typed(spellings):
     labels = read(spellings)
-    assert labels.classes == (spellings[0],)
+    assert labels.target.classes == (spellings[0],)
     assert "one class" in labels.notes[0]
 
 
 def test_unusual_labels_stay_apart_and_as_typed():
     cells = ["007", "7", "1.1", "1.10", "None", "NA", "0", "+", "10", "imL", "imS", "im"]
     labels = read(cells * 2)
-    assert [labels.classes[code] for code in labels.codes] == cells * 2
-    assert labels.classes[:6] == ("0", "1.1", "1.10", "007", "7", "10")
+    assert [labels.target.classes[code] for code in labels.codes] == cells * 2
+    assert labels.target.classes[:6] == ("0", "1.1", "1.10", "007", "7", "10")
     assert "--unlabeled 'NA'" in labels.notes[0]
 
 
@@ -47,8 +47,8 @@ def test_unusual_labels_stay_apart_and_as_typed():
 def test_case_that_may_mean_something_is_asked_about(pair):
     with pytest.raises(InputError, match=r"rows 9, 8.*--label-case"):
         read_labels(pd.Series(pair), ColumnOptions(), row_numbers=[8, 9])
-    assert len(read(pair, label_case="keep").classes) == 2
-    assert len(read(pair, label_case="merge").classes) == 1
+    assert len(read(pair, label_case="keep").target.classes) == 2
+    assert len(read(pair, label_case="merge").target.classes) == 1
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_case_that_may_mean_something_is_asked_about(pair):
 )
 def test_classes_keep_the_columns_type(cells, dtype, classes):
     labels = read(cells, dtype)
-    assert repr(labels.classes) == repr(classes)
+    assert repr(labels.target.classes) == repr(classes)
     assert labels.codes.tolist() == [1, -1, 0]
 
 
@@ -73,11 +73,11 @@ def test_minus_one():
     cells = ["-1", "-1.0", "1", "0", ""]
     with pytest.raises(InputError, match=r'--unlabeled -1 .* --unlabeled ""'):
         read(cells)
-    assert read(cells, unlabeled="-1").classes == ("0", "1")
-    assert read(cells, unlabeled="").classes == ("-1", "0", "1")
-    assert read([*cells, "", ""]).classes == ("-1", "0", "1")
+    assert read(cells, unlabeled="-1").target.classes == ("0", "1")
+    assert read(cells, unlabeled="").target.classes == ("-1", "0", "1")
+    assert read([*cells, "", ""]).target.classes == ("-1", "0", "1")
     stated = read_labels(pd.Series(["-1", "+1"]), ColumnOptions(), minus_one_is_class=True)
-    assert stated.classes == ("-1", "+1")
+    assert stated.target.classes == ("-1", "+1")
 
 
 @pytest.mark.parametrize(
@@ -93,22 +93,21 @@ def test_minus_one():
 def test_a_target_that_holds_no_classes_stops(cells, message):
     with pytest.raises(InputError, match=message):
         read(cells)
-    assert len(read(cells, categorical="y").classes) == len(set(cells))
+    assert len(read(cells, categorical="y").target.classes) == len(set(cells))
 
 
 def test_many_or_few_classes_are_fine_up_to_the_limit():
-    assert len(read([str(i % 100) for i in range(150)]).classes) == 100
-    assert len(read([str(i) for i in range(10)]).classes) == 10
-    assert len(read([str(i % 9 / 2) for i in range(40)]).classes) == 9
-    assert read(["", ""]).classes == ()
+    assert len(read([str(i % 100) for i in range(150)]).target.classes) == 100
+    assert len(read([str(i) for i in range(10)]).target.classes) == 10
+    assert len(read([str(i % 9 / 2) for i in range(40)]).target.classes) == 9
+    assert read(["", ""]).target.classes == ()
     with pytest.raises(InputError, match="limit of 1,000 classes"):
         read([f"c{i % 1001}" for i in range(5000)])
 
 
 def test_matching_known_classes_across_formats():
-    options = ColumnOptions()
     text = pd.Series(["1.0", " 2", "", "3", "?"])
-    assert match_labels(text, (1, 2), options).tolist() == [0, 1, -1, -2, -1]
-    assert match_labels(pd.Series([7.0, np.nan]), ("x", "007"), options).tolist() == [1, -1]
-    assert match_labels(pd.Series(["7", "X"]), ("x", "007"), options).tolist() == [-2, 0]
-    assert match_labels(pd.Series(["TRUE"]), (False, True), options).tolist() == [1]
+    assert Classes("y", (1, 2)).codes(text).tolist() == [0, 1, -1, -2, -1]
+    assert Classes("y", ("x", "007")).codes(pd.Series([7.0, np.nan])).tolist() == [1, -1]
+    assert Classes("y", ("x", "007")).codes(pd.Series(["7", "X"])).tolist() == [-2, 0]
+    assert Classes("y", (False, True)).codes(pd.Series(["TRUE"])).tolist() == [1]

@@ -1,0 +1,174 @@
+"""Where a table's rows come from: a frame, a file, or a folder of parts."""
+
+import glob
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import islice, takewhile
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import numpy as np
+import pandas as pd
+
+from tritrain.errors import InputError
+from tritrain.tables import Layout, ReadOptions, Table, format_of, read_blocks, read_table
+from tritrain.tables.table import NoRowsError
+
+_WILDCARD = re.compile(r"[*?[]")
+
+
+@dataclass(frozen=True)
+class Part:
+    """Rows that one worker can read alone."""
+
+    read: Callable[[], Iterator[Table]]
+    path: Path | None = None
+    start: tuple[int, int] = (0, 0)  # The rows before it, and how many of those are data.
+
+    def blocks(self) -> Iterator[Table]:
+        """Each row is indexed by its position in the whole table."""
+        start = self.start[0]
+        for block in self.read():
+            index = pd.RangeIndex(start, start := start + len(block.cells))
+            yield replace(block, cells=block.cells.set_axis(index))
+
+    def size(self) -> tuple[int, int]:
+        """Its rows, and how many of those are data."""
+        if self.path and format_of(self.path) == "parquet":
+            from pyarrow import ArrowException, parquet
+
+            with suppress(ArrowException, OSError):  # Reading it says what is wrong.
+                return (parquet.read_metadata(self.path).num_rows,) * 2
+        sizes = [(len(block.cells), len(block.asides)) for block in self.read()]
+        return sum(rows for rows, _ in sizes), sum(rows - asides for rows, asides in sizes)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A table in parts. A row's key is its position, unless the user's frame has an index."""
+
+    name: str
+    parts: Sequence[Part]
+    is_split: bool = False
+    held: Table | None = None  # The whole table, if it is in memory.
+    index: pd.Index | None = None
+
+    @property
+    def files(self) -> list[Path]:
+        return [part.path for part in self.parts if part.path]
+
+    def first_blocks(self) -> Iterator[Table]:
+        """The first block of each part that has one."""
+        blocks = (block for part in self.parts for block in islice(part.blocks(), 1))
+        if (first := next(blocks, None)) is None:
+            raise InputError(f"No part of {self.name} has a row of data.")
+        yield first
+        yield from blocks
+
+    def measured(self, map_: Callable[..., Iterator[Any]]) -> "Source":
+        """With each part's start, so that a row has the position that it would in one file."""
+        if any(self.parts[-1].start):
+            return self
+        starts = np.cumsum([(0, 0), *map_(Part.size, self.parts[:-1])], axis=0).tolist()
+        parts = [replace(p, start=tuple(s)) for p, s in zip(self.parts, starts, strict=True)]
+        return replace(self, parts=parts)
+
+    def positions(self, keys: Sequence[Any]) -> pd.Index:
+        if self.index is None:
+            for key in keys:
+                if not isinstance(key, int | np.integer) or not 0 <= key < 2**62:
+                    raise InputError(f"Rows go by their position from 0 here, not by {key!r}.")
+            return pd.Index(keys, int)
+        found = []
+        for key in keys:
+            if key not in self.index:
+                raise InputError(f"The frame's index has no row {key!r}.")
+            found.append(self.index.get_loc(key))
+            if not isinstance(found[-1], int | np.integer):
+                found[-1] = np.arange(len(self.index))[found[-1]]
+                if len(found[-1]) > 1:
+                    raise InputError(f"{key!r} names several rows. Give the frame a unique index.")
+                found[-1] = found[-1][0]
+        return pd.Index(found, int)
+
+    def numbers_of(self, positions: pd.Index) -> np.ndarray:
+        """Row numbers as a spreadsheet shows them. Those of parts run on, as in one file."""
+        if self.held:
+            return self.held.row_numbers[positions]
+        return positions.to_numpy() + self._first_number
+
+    def positions_of_numbers(self, numbers: Sequence[int]) -> pd.Index:
+        if self.held:
+            return pd.Index(pd.Index(self.held.row_numbers).get_indexer(numbers))
+        return pd.Index(numbers, int) - self._first_number
+
+    @cached_property
+    def _first_number(self) -> int:
+        return int(next(self.first_blocks()).row_numbers[0])
+
+
+def frame_source(cells: pd.DataFrame, index: pd.Index | None) -> Source:
+    if cells.empty:
+        raise InputError(f"The frame needs rows and columns, but its shape is {cells.shape}.")
+    table = Table(cells, np.arange(len(cells)), Layout())
+    return Source("a frame", [Part(partial(iter, [table]))], held=table, index=index)
+
+
+def open_source(
+    data: str | os.PathLike[str], options: ReadOptions, *, hold: bool = False, split: bool = False
+) -> Source:
+    """`hold` keeps a single file in memory, to be read once. `split` takes it for a part."""
+    path = Path(data)
+    if paths := find_parts(path) or [path.absolute()] * split:
+        parts = [Part(partial(read_part, each, options), each) for each in paths]
+        return Source(path.name, parts, is_split=True)
+    if not hold:
+        return Source(path.name, [Part(partial(read_blocks, path, options), path)])
+    table = read_table(path, options)
+    return Source(path.name, [Part(partial(iter, [table]), path)], held=table)
+
+
+def find_parts(source: Path) -> list[Path] | None:
+    """The files of a folder or pattern, with part 2 before part 10. None for a single file."""
+    if source.is_dir():
+        found = [path for path in source.rglob("*") if not _is_marker(path.relative_to(source))]
+    elif source.exists() or not _WILDCARD.search(str(source)):
+        return None
+    else:
+        matches = map(Path, glob.glob(str(source), recursive=True))  # noqa: PTH207
+        found = [path for path in matches if not _is_marker(Path(path.name))]
+    parts = [path.absolute() for path in found if path.is_file()]
+    if not parts:
+        raise InputError(f"There is no file in {source}.")
+    return sorted(parts, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(30), str(path)))
+
+
+def stem_of(source: Path) -> str:
+    """A file's name without its suffix. A folder or a pattern has the folder's name."""
+    while not source.exists() and _WILDCARD.search(source.name):
+        source = source.parent
+    return source.resolve().name if source.is_dir() else Path(source.name.removesuffix(".gz")).stem
+
+
+def _is_marker(path: Path) -> bool:
+    """Such as `_SUCCESS`, `_metadata` and `.crc` files, which lie among the parts."""
+    return any(name.startswith((".", "_")) for name in path.parts)
+
+
+def read_part(path: Path, reading: ReadOptions) -> Iterator[Table]:
+    """A part's blocks, if it has any. Folders such as `year=2024` above it add their columns."""
+    folders = takewhile(lambda folder: "=" in folder.name[1:], path.parents)
+    pairs = [unquote(folder.name).split("=", 1) for folder in folders][::-1]
+    with suppress(NoRowsError):
+        for block in read_blocks(path, reading):
+            stated = {
+                name: "" if value == "__HIVE_DEFAULT_PARTITION__" else value
+                for name, value in pairs
+                if name not in block.cells
+            }
+            yield replace(block, cells=block.cells.assign(**stated))

@@ -1,0 +1,122 @@
+"""Labels that are not in the table: set from Python, or typed into a file from `suggest`."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from tritrain.columns import ColumnOptions, Schema
+from tritrain.errors import InputError
+from tritrain.tables import ReadOptions, Table, read_table
+from tritrain.tables.cells import spell
+from tritrain.tables.names import ROW_COLUMN, find_column, quoted
+from tritrain.targets.classes import Classes, has_label
+
+
+@dataclass(frozen=True, eq=False)
+class Edits:
+    """Labels by position in the table. None clears the table's own."""
+
+    target: str
+    labels: pd.Series = field(
+        default_factory=lambda: pd.Series(index=pd.Index([], int), dtype=object)
+    )
+
+    def updated(self, labels: pd.Series) -> Self:
+        both = pd.concat([self.labels, labels.astype(object)])
+        return type(self)(self.target, both[~both.index.duplicated(keep="last")])
+
+    def applied_to(self, cells: pd.DataFrame) -> pd.DataFrame:
+        """The target's type follows from all edits, so it is the same in every block."""
+        if self.labels.empty:
+            return cells
+        column = cells.get(self.target, pd.Series(None, cells.index, object))
+        column, labels = _of_one_type(column, self.labels)
+        labels = labels[labels.index.isin(cells.index)]
+        column = column.copy()
+        column.loc[labels.index] = labels.array
+        return cells.assign(**{self.target: column})
+
+
+def _of_one_type(column: pd.Series, labels: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """A column of numbers stays one if the labels are numbers. Any other holds them as they are."""
+    filled = labels.dropna()
+    are_booleans = any(isinstance(label, bool | np.bool_) for label in filled)
+    if column.dtype.kind in "fiu" and not are_booleans:
+        numbers = pd.to_numeric(labels, errors="coerce")
+        if numbers.count() == len(filled):
+            is_whole = column.dtype.kind != "f" and not (numbers.dropna() % 1).any()
+            dtype = "Int64" if is_whole else float
+            return column.astype(dtype), numbers.astype(dtype)
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.cat.add_categories(
+            pd.Index(filled.unique()).difference(column.cat.categories)
+        )
+        return column, labels.astype(column.dtype)
+    if column.dtype == object or (are_booleans and not isinstance(column.dtype, pd.StringDtype)):
+        return column.astype(object), labels
+    if not isinstance(column.dtype, pd.StringDtype):
+        column = column.astype(object).map(spell, na_action="ignore").astype("str")
+    return column, labels.map(spell, na_action="ignore").astype(column.dtype)
+
+
+@dataclass(frozen=True, eq=False)
+class LabelFile:
+    """The rows of a file that have a label, indexed by the row number that each names."""
+
+    path: Path
+    target: str
+    cells: pd.DataFrame
+    labels: pd.Series
+
+    @classmethod
+    def read(cls, path: Path, target: str, options: ColumnOptions, encoding: str) -> Self:
+        """`encoding` is the table's, which `suggest` wrote too. A few rows are hard to judge."""
+        likely = None if encoding.startswith("utf") else encoding
+        cells = read_table(path, ReadOptions(ROW_COLUMN, likely_encoding=likely)).cells
+        try:
+            rows, labels = (cells[find_column(cells, name)] for name in (ROW_COLUMN, target))
+        except InputError as error:
+            raise InputError(f"--labels takes a file from suggest. In {path}: {error}") from None
+        filled = has_label(labels, options)
+        numbers = pd.to_numeric(rows[filled], errors="coerce").to_numpy(float, na_value=np.nan)
+        if not np.all(np.abs(numbers) < 2**53) or np.any(numbers % 1):
+            raise InputError(f"In {path}, a row with a label has no number under {ROW_COLUMN}.")
+        index = numbers.astype(int)
+        spelled = pd.Series(list(map(spell, labels[filled])), index, object)
+        return cls(path, target, cells[filled].set_axis(index), spelled)
+
+    def places_in(self, row_numbers: np.ndarray) -> np.ndarray:
+        places = pd.Index(row_numbers).get_indexer(self.labels.index)
+        if (places < 0).any():
+            number = self.labels.index[places.argmin()]
+            raise InputError(f"{self.path} labels row {number}, which the table does not have.")
+        return places
+
+    def new_labels(self, table: Table, options: ColumnOptions) -> pd.Series:
+        """Those of rows that have none, by position. A label that is there already must agree."""
+        column = table.cells[self.target].iloc[self.places_in(table.row_numbers)]
+        known = column[has_label(column, options)].to_dict()
+        new = {}
+        for position, (number, label) in zip(column.index, self.labels.items(), strict=True):
+            if position not in known:
+                known[position] = new[position] = label
+            elif Classes("", (known[position],)).codes(pd.Series([label]))[0] != 0:
+                raise InputError(
+                    f"Row {number} is labeled {known[position]!r}, but {self.path} says "
+                    f"{label!r}. Correct one of the two."
+                )
+        return pd.Series(list(new.values()), pd.Index(list(new), int), object)
+
+    def require_same_rows(self, table: Table, schema: Schema) -> None:
+        """Refuse labels whose rows have moved."""
+        original = table.cells.iloc[self.places_in(table.row_numbers)]
+        if found := schema.first_difference(self.cells, original):
+            at, name, mine, theirs = found
+            raise InputError(
+                f"{self.path} does not match row {self.cells.index[at]} of the table: {name!r} is "
+                f"{quoted([mine])}, not {quoted([theirs])}. Use the table that suggest read, with "
+                f"its rows in the same order, or drop that column from {self.path.name}."
+            )

@@ -1,0 +1,41 @@
+"""The options that decide what is learned from a table."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from tritrain.columns import ColumnOptions
+from tritrain.errors import InputError
+from tritrain.methods.core.base import SemiSupervisedClassifier
+from tritrain.methods.registry import make_method
+from tritrain.tables import ReadOptions
+
+_SET_ELSEWHERE = {"unlabeled": "--unlabeled", "categorical_features": "--categorical"}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    columns: ColumnOptions
+    method: str
+    settings: Mapping[str, Any]
+    seed: int
+    group: str | None
+
+    def __post_init__(self) -> None:
+        for name in self.settings.keys() & _SET_ELSEWHERE.keys():
+            raise InputError(
+                f"For a table, {name} is not set that way. Use {_SET_ELSEWHERE[name]}."
+            )
+        self.estimator().check_parameters()
+
+    def estimator(self) -> SemiSupervisedClassifier:
+        return make_method(self.method, self.settings, self.seed)
+
+
+def split_options(options: Mapping[str, Any]) -> tuple[ReadOptions, ColumnOptions]:
+    """Sort keyword arguments into those about the file and those about its columns."""
+    about_file = {field.name for field in fields(ReadOptions)}
+    return (
+        ReadOptions(**{name: value for name, value in options.items() if name in about_file}),
+        ColumnOptions(**{name: value for name, value in options.items() if name not in about_file}),
+    )

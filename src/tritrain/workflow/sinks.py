@@ -1,0 +1,137 @@
+"""Where answered rows go: into memory, a file, or a folder of parts."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any, Protocol, Self
+
+import pandas as pd
+
+from tritrain.errors import InputError
+from tritrain.tables import INPUT_FORMATS, OUTPUT_FORMATS, Layout, Table, format_of, open_writer
+from tritrain.tables.sources import Part, Source
+from tritrain.tables.table import plain_suffix
+from tritrain.workflow.answers import Answered, Answerer, Tally, in_blocks
+from tritrain.workflow.outputs import claim, claim_folder, remember, whole_folder
+from tritrain.workflow.progress import Progress, counted, silent
+from tritrain.workflow.workers import Workers
+
+
+@dataclass(frozen=True)
+class WriteOptions:
+    format: str | None = None
+    escape: bool = True
+
+    def named_by(self, path: Path, layout: Layout) -> Self:
+        """Unless a format was given, write the one that the output's name asks for."""
+        if self.format or plain_suffix(path) == plain_suffix(f"input{layout.suffix}"):
+            return self
+        return replace(self, format=format_of(path))
+
+
+class Sink(Protocol):
+    def fill(self, source: Source, answer: Answerer, workers: Workers, progress: Progress) -> Tally:
+        """Answer every row of the source, and keep all of them or none."""
+
+
+class MemorySink:
+    cells: pd.DataFrame
+
+    def fill(self, source: Source, answer: Answerer, workers: Workers, progress: Progress) -> Tally:
+        blocks = chain.from_iterable(part.blocks() for part in source.parts)
+        cells, tallies = zip(*_answered(blocks, answer, workers.map, progress), strict=True)
+        self.cells = pd.concat(cells)
+        return sum(tallies, Tally())
+
+
+@dataclass(frozen=True)
+class FileSink:
+    path: Path
+    options: WriteOptions
+    inputs: Sequence[Path] = ()
+    force: bool = False
+
+    def claim(self) -> None:
+        claim([self.path], self.inputs, self.force)
+
+    def fill(self, source: Source, answer: Answerer, workers: Workers, progress: Progress) -> Tally:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        return self.fill_from(source.parts[0], answer, workers.map, progress)
+
+    def fill_from(
+        self, part: Part, answer: Answerer, map_: Callable[..., Any], progress: Progress
+    ) -> Tally:
+        blocks = part.blocks()
+        if (first := next(blocks, None)) is None:
+            return Tally()
+        answered = _answered(chain([first], blocks), answer, map_, progress)
+        tally = self.write(answered, first.layout, answer.decimal_mark(first))
+        return Tally(decisions=tuple(first.decisions)) + tally
+
+    def write(self, blocks: Iterable[Answered], layout: Layout, decimal: str) -> Tally:
+        """Write the file, whole or not at all, and the checksum that guards later edits to it."""
+        options, total = self.options.named_by(self.path, layout), Tally()
+        with open_writer(
+            self.path,
+            layout,
+            format=options.format,
+            escape=options.escape,
+            decimal=decimal if layout.format == "csv" else ".",  # Only text has a mark of its own.
+        ) as writer:
+            for cells, tally in blocks:
+                writer.write(cells)
+                total += tally
+            self.claim()  # Again: it may have been edited in the meantime.
+        remember(self.path)
+        written, name = options.format or layout.output_format, self.path.name
+        is_misnamed = plain_suffix(name)[1:] in set(INPUT_FORMATS) - set(OUTPUT_FORMATS)
+        said = (f"Despite its name, {name} is {written}.",) * is_misnamed
+        return total + Tally(escaped=writer.escaped, decisions=said)
+
+
+@dataclass(frozen=True)
+class FolderSink:
+    """One part for each that has rows, named so that they sort in order."""
+
+    path: Path
+    options: WriteOptions
+    inputs: Sequence[Path] = ()
+    force: bool = False
+
+    def claim(self) -> None:
+        claim_folder(self.path, self.inputs, self.force)
+
+    def fill(self, source: Source, answer: Answerer, workers: Workers, progress: Progress) -> Tally:
+        first, parts = next(source.first_blocks()), source.parts
+        suffix = first.layout.converted(self.options.format).suffix
+        digits = max(5, len(str(len(parts))))
+        with whole_folder(self.path) as staging:
+            jobs = [
+                (part, FileSink(staging / f"part-{i:0{digits}}{suffix}", self.options))
+                for i, part in enumerate(parts)
+            ]
+            tallies = workers.map(partial(_fill_part, answer=answer), jobs)
+            total = sum(counted(tallies, "Labeling the parts", len(parts), progress), Tally())
+            self.claim()
+        return replace(total, decisions=tuple(first.decisions))
+
+
+def _fill_part(job: tuple[Part, FileSink], answer: Answerer) -> Tally:
+    part, sink = job
+    try:
+        return sink.fill_from(part, answer, map, silent)
+    except InputError as error:
+        if str(part.path) in str(error):
+            raise
+        raise InputError(f"In {part.path}: {error}") from None
+
+
+def _answered(
+    blocks: Iterable[Table], answer: Answerer, map_: Callable[..., Any], progress: Progress
+) -> Iterator[Answered]:
+    progress("Labeling", done := 0, None)
+    for cells, tally in map_(answer, chain.from_iterable(map(in_blocks, blocks))):
+        yield cells, tally
+        progress("Labeling", done := done + tally.rows, None)
