@@ -6,7 +6,7 @@ every other row. That is large in a dense region, and falls once a row near it i
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import solve
+from scipy.linalg import blas
 from scipy.stats import rankdata
 
 from tritrain.features.rows import Rows
@@ -74,18 +74,20 @@ def _pick_informative(
     """Greedily, the candidates with the most doubt times variance removed from the audience."""
     points = bounded_points(rows.take(np.concatenate([known, candidates, audience])))
     usual_distance = np.sqrt(2 * points[-len(audience) :].var(axis=0).sum()) or 1.0
-    squared = squared_distances(points[: -len(audience)], points)
-    kernel = np.exp(-np.sqrt(squared) / usual_distance)
+    points = (points / usual_distance).astype(np.float32)
+    kernel = squared_distances(points[: -len(audience)], points)
+    np.exp(-np.sqrt(kernel, out=kernel), out=kernel)
 
     k = len(known)
-    noisy = kernel[:k, :k] + _NOISE * np.eye(k)
-    covariance = kernel[k:, k:] - kernel[k:, :k] @ solve(noisy, kernel[:k, k:], assume_a="pos")
+    explained = np.linalg.inv(kernel[:k, :k] + _NOISE * np.eye(k)).astype(np.float32)
+    covariance = kernel[k:, k:] - kernel[k:, :k] @ explained @ kernel[:k, k:]
     picks: list[int] = []
     for _ in range(n):
         variance, shared = covariance.diagonal() + _NOISE, covariance[:, len(candidates) :]
         gain = doubt * np.einsum("ca,ca->c", shared, shared) / variance
         gain[picks] = -1
         best = int(gain.argmax())
-        covariance -= np.outer(covariance[:, best], covariance[best] / variance[best])
+        along, across = covariance[best].copy(), covariance[:, best].copy()
+        covariance = blas.sger(-1 / variance[best], along, across, a=covariance.T, overwrite_a=1).T
         picks.append(best)
     return picks
