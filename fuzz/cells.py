@@ -18,8 +18,8 @@ import numpy as np
 import pandas as pd
 
 from tritrain.columns import ColumnOptions, infer_and_parse
-from tritrain.columns.dates import read_dates
-from tritrain.columns.numbers import read_numbers
+from tritrain.columns.dates import parse_dates
+from tritrain.columns.numbers import parse_numbers
 from tritrain.errors import InputError
 from tritrain.features.frame import FrameEncoder
 from tritrain.tables.cells import Cells
@@ -46,7 +46,7 @@ def make_numbers(rng, n):
     values = [round(rng.uniform(-0.2, 1) * 10 ** rng.randrange(9), digits) for _ in range(n)]
     marks = str.maketrans({".": decimal, ",": group})
     cells = [dress.format(f"{value:,.{digits}f}".translate(marks)) for value in values]
-    return read_numbers, decimal, cells, values
+    return parse_numbers, decimal, cells, values
 
 
 def make_dates(rng, n):
@@ -56,7 +56,7 @@ def make_dates(rng, n):
         start + datetime.timedelta(rng.randrange(30_000), rng.randrange(86_400) * bool(clock))
         for _ in range(n)
     ]
-    return read_dates, order, [value.strftime(form) for value in values], values
+    return parse_dates, order, [value.strftime(form) for value in values], values
 
 
 def damage(rng, cell):

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tritrain.columns.dates import read_dates
+from tritrain.columns.dates import parse_dates
 from tritrain.tables.cells import Cells
 
 
 def read(cells, order=None, dtype="str"):
-    return read_dates(Cells(pd.Series(cells, dtype=dtype)), order)
+    return parse_dates(Cells(pd.Series(cells, dtype=dtype)), order)
 
 
 SPELLINGS = {
@@ -35,6 +35,16 @@ SPELLINGS = {
     "Thu, 25 Jan 2024 09:30:00 GMT": "2024-01-25T09:30",
     "1/25/24 12:05 AM": "2024-01-25T00:05",
     "Jan 25, 2024 at 1:05 p.m.": "2024-01-25T13:05",
+    "2021/02/19 12:09:45 AM PST": "2021-02-19T08:09:45",
+    "Sun Jan 13 00:00:00 2019": "2019-01-13",
+    "Sun Jan 13 10:00:00 CET 2019": "2019-01-13T09:00",
+    "Wed Oct 10 20:19:24 +0000 2018": "2018-10-10T20:19:24",
+    "Tue Feb 20 2024 10:00:00 GMT+0530 (India Standard Time)": "2024-02-20T04:30",
+    "2001-04-03T12:12:12.123456789-0700": "2001-04-03T19:12:12.123456",
+    "2024-01-25 09:30 UTC+8": "2024-01-25T01:30",
+    "Jan-19": "2019-01-01",
+    "Sept '19": "2019-09-01",
+    "2024년 1월 25일": "2024-01-25",
     "13:45": "1970-01-01T13:45",
 }
 
@@ -70,8 +80,8 @@ def test_what_is_no_date_is_odd(cell):
 def test_stored_moments_agree_with_their_text():
     zoned = pd.Series(pd.to_datetime(["2024-01-05 10:00", None])).dt.tz_localize("Asia/Tokyo")
     expected = np.array(["2024-01-05T01:00", "NaT"], "M8[us]")
-    np.testing.assert_array_equal(read_dates(Cells(zoned), None).values, expected)
-    np.testing.assert_array_equal(read_dates(Cells(zoned.astype(object)), None).values, expected)
+    np.testing.assert_array_equal(parse_dates(Cells(zoned), None).values, expected)
+    np.testing.assert_array_equal(parse_dates(Cells(zoned.astype(object)), None).values, expected)
 
 
 @given(

@@ -64,6 +64,9 @@ KINDS = {
     ],
     "date": [
         cycle("2024-01-05", "2024-02-06"),
+        cycle("Jan-19", "Feb-19", "Dec-20"),
+        cycle("Sun Jan 13 00:00:00 2019", "Mon Jan 14 09:00:00 2019"),
+        cycle("2021/02/19 12:09:45 AM PST", "2021/07/19 1:09:45 PM PDT"),
         cycle("20240105", "20240206"),
         cycle(datetime.date(2024, 1, 5), "6 Feb 2024"),
         cycle(
@@ -119,6 +122,14 @@ def test_row_numbers_are_known_in_a_sample_of_the_rows():
         "x": "ignored",
         "z": "number",
     }
+
+
+def test_shuffled_row_numbers_are_known_in_a_sample_and_amounts_in_their_range_are_not():
+    rng, n_rows = np.random.default_rng(0), 50_000
+    rows = np.sort(rng.choice(n_rows, 2000, replace=False))
+    cells = pd.DataFrame({"x": rng.permutation(n_rows)[rows], "z": rng.integers(n_rows, size=2000)})
+    schema = infer_and_parse(cells, None, None, ColumnOptions(), row_numbers=rows, n_rows=n_rows)[0]
+    assert schema.kinds == {"x": "ignored", "z": "number"}
 
 
 @pytest.mark.parametrize(

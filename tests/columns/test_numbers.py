@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tritrain.columns.numbers import read_numbers
+from tritrain.columns.numbers import parse_numbers
 from tritrain.tables.cells import Cells
 
 
 def read(cells, decimal=".", dtype="str", missing=()):
-    return read_numbers(Cells(pd.Series(cells, dtype=dtype), missing), decimal)
+    return parse_numbers(Cells(pd.Series(cells, dtype=dtype), missing), decimal)
 
 
 SPELLINGS = {
@@ -60,10 +60,10 @@ def test_the_mark_decides_only_doubtful_cells():
 
 @pytest.mark.parametrize("mark", ["", " ", "?", "NA", "n/a", "NULL", "NaN", "-", "#DIV/0!"])
 def test_marks_are_blank(mark):
-    reading = read(["1", mark, "3"])
-    np.testing.assert_array_equal(reading.values, [1, np.nan, 3])
-    assert reading.blank.tolist() == [False, True, False]
-    assert not reading.odd.any()
+    parsed = read(["1", mark, "3"])
+    np.testing.assert_array_equal(parsed.values, [1, np.nan, 3])
+    assert parsed.blank.tolist() == [False, True, False]
+    assert not parsed.odd.any()
 
 
 @pytest.mark.parametrize(
@@ -71,27 +71,27 @@ def test_marks_are_blank(mark):
     ["1.2.3", "12,34,5", "1,234 567", "1-2", "0x1F", "10²", "inf", "1e999", "--5", "(5", "e"],
 )
 def test_what_is_no_number_is_odd(cell):
-    reading = read(["1"] * 20 + [cell] + ["1"] * 80)
-    assert np.flatnonzero(reading.odd).tolist() == [20]
-    assert np.isnan(reading.values[20])
+    parsed = read(["1"] * 20 + [cell] + ["1"] * 80)
+    assert np.flatnonzero(parsed.odd).tolist() == [20]
+    assert np.isnan(parsed.values[20])
 
 
 def test_stored_numbers_ignore_the_decimal_mark():
     cells = [1.234, "1.234", Decimal("2.5"), None, "x", datetime.timedelta(minutes=1), np.inf]
-    reading = read(cells, ",", object)
-    np.testing.assert_array_equal(reading.values, [1.234, 1234, 2.5, np.nan, np.nan, 60, np.nan])
-    assert np.flatnonzero(reading.odd).tolist() == [4, 6]
+    parsed = read(cells, ",", object)
+    np.testing.assert_array_equal(parsed.values, [1.234, 1234, 2.5, np.nan, np.nan, 60, np.nan])
+    assert np.flatnonzero(parsed.odd).tolist() == [4, 6]
 
 
 def test_the_users_marks_match_by_text_or_value():
-    reading = read(["-999.0", "Unknown", "4"], missing=("-999", "unknown"))
-    assert reading.blank.tolist() == [True, True, False]
+    parsed = read(["-999.0", "Unknown", "4"], missing=("-999", "unknown"))
+    assert parsed.blank.tolist() == [True, True, False]
 
 
 def test_slices_and_chunks_of_a_column():
     column = pd.concat([pd.Series(["9.5", "1", ""], dtype="str")] * 2)
     for part, values in ((column[1:3], [1, np.nan]), (column[2:5], [np.nan, 9.5, 1])):
-        np.testing.assert_array_equal(read_numbers(Cells(part), ".").values, values)
+        np.testing.assert_array_equal(parse_numbers(Cells(part), ".").values, values)
 
 
 @given(

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -125,6 +127,21 @@ def test_drift_is_named_and_adds_up_over_blocks(schema, name, change, words):
     assert words in note
     blocks = (schema.parse_with_drift(cells[i : i + 50])[1] for i in range(0, 200, 50))
     assert sum(blocks, Drift()).notes() == [note]
+
+
+def test_strays_are_named_by_row_over_blocks(schema):
+    cells = sample(20, 1).assign(color="pink")
+    cells.loc[[2, 11, 12, 19], "size"] = ["x", "y", "x", "z"]
+    blocks = [schema.parse_with_drift(cells[i : i + 10], range(i + 2, i + 12))[1] for i in (0, 10)]
+    assert sum(blocks, Drift()).strays() == [
+        "In 'size', what is no number was read as missing: "
+        "'x' in row 4, 'y' in row 13, 'x' in row 14 and 1 more."
+    ]
+
+
+def test_schemas_of_the_same_rows_are_equal_and_pickle():
+    assert pickle.loads(pickle.dumps(learn(sample(50, 0)))) == learn(sample(50, 0))
+    assert learn(sample(50, 0)) != learn(sample(50, 1))
 
 
 def test_the_schema_keeps_no_value_of_a_single_row():

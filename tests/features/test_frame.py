@@ -81,7 +81,7 @@ def test_a_parsed_table_is_not_judged_again():
     cells = pd.DataFrame({"a": ["Red", "red", "red"], "b": ["1", "2", "2"]})
     options = ColumnOptions(categorical="b", label_case="keep")
     schema, parsed, _ = infer_and_parse(cells, None, None, options)
-    encoder, matrix = FrameEncoder.fit(parsed, kinds=schema.kinds)
+    encoder, matrix = FrameEncoder.fit(parsed, schema=schema)
     assert matrix.tolist() == [[1, 1], [0, 0], [0, 0]]
     assert encoder.levels.tolist() == [2, 2]
 

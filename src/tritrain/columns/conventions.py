@@ -1,76 +1,84 @@
 """Settling the decimal mark and the date order: from a column, from its table, or by asking."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from tritrain.columns.column import Column
-from tritrain.columns.parsed import Reading
+from tritrain.columns.kinds.base import Finding
+from tritrain.columns.kinds.measured import Measured
+from tritrain.columns.options import ColumnOptions
+from tritrain.columns.parsed import Parsed
 from tritrain.errors import InputError
 
-# What to tell the user to do about a doubtful cell, by the kind of its column.
-Advice = Mapping[str, str]
 
-COMMAND_ADVICE: Advice = {
-    "number": "Pass --decimal . or --decimal , to say which is the decimal mark.",
-    "date": "Pass --date-order dmy, mdy or ymd to say how the dates are written.",
-}
-
-
-def shared_convention(readings: Sequence[Reading]) -> str | None:
+def shared_convention(columns: Iterable[Parsed]) -> str | None:
     """The convention of a table: the one that its columns prove, if they agree."""
-    proven = {reading.proven for reading in readings} - {None}
+    proven = {parsed.proven for parsed in columns} - {None}
     return proven.pop() if len(proven) == 1 else None
 
 
-def settle(reading: Reading, told: str | None, shared: str | None) -> str | None:
-    """A column's convention. The user's word counts unless the cells plainly say otherwise."""
-    if told and not reading.contradicts(told):
-        return told
-    if reading.proven:
-        return reading.proven
-    return shared if shared and not reading.excess(shared) else None
+def settle_conventions(findings: Sequence[Finding], options: ColumnOptions | None) -> str:
+    """Give each number and date column its convention. Returns the table's decimal mark.
+
+    An estimator's frame has no `options`, and is taken to follow the usual conventions.
+    """
+    measured = [(found, found.column) for found in findings if isinstance(found.column, Measured)]
+    shared = {
+        kind.convention_option: shared_convention(f.parsed for f, c in measured if type(c) is kind)
+        or (None if options else kind.usual_convention)
+        for kind in {type(column) for _, column in measured}
+    }
+    for found, column in measured:
+        told = getattr(options, column.convention_option, None)
+        if told and found.parsed.contradicts(told):  # The quick way counts no cells.
+            found.parsed = replace(column, convention=told).parse(found.cells)
+        parsed = found.parsed
+        convention = column.convention or _settle(parsed, told, shared[column.convention_option])
+        if convention is None and parsed.doubtful:
+            if not column.may_assume_usual(parsed):
+                raise _ask(column, parsed, "nothing in the table tells which", not options)
+            convention = column.usual_convention
+            found.notes.append(
+                f"In {column.name!r}, {parsed.doubtful!r} was read on the "
+                "assumption that the decimal mark is a point. --decimal , changes that."
+            )
+        found.column = replace(column, convention=convention)
+        if parsed.doubtful:
+            found.parsed = found.column.parse(found.cells)
+    return (options and options.decimal) or shared.get("decimal") or "."
 
 
-def is_safe_default(kind: str, reading: Reading) -> bool:
-    """Whether doubtful cells can be read with a decimal point, though nothing proves it."""
-    if kind != "number" or reading.doubtful is None:
-        return False
-    if "," in reading.doubtful:  # $1,200 is not a dollar and twenty cents.
-        return bool(re.search("[$£¥₹₩元円]|USD|GBP", reading.doubtful))
-    # 1.200 beside 950 may well be the larger. Beside 2.750 alone, at worst the unit is off.
-    return not reading.mixed_scale
-
-
-def ask(column: Column, reading: Reading, cause: str, advice: Advice) -> InputError:
-    return InputError(
-        f"In the column {column.name!r}, {reading.doubtful!r} can be read as more than one "
-        f"{column.kind}, and {cause}. {advice[column.kind]}"
-    )
-
-
-def require_same_conventions(read: Sequence[tuple[Column, Reading]], advice: Advice) -> None:
+def require_same_conventions(findings: Sequence[Finding], is_frame: bool = False) -> None:
     """Refuse new rows whose doubtful cells would be misread by the stored conventions."""
+    measured = [(f.column, f.parsed) for f in findings if isinstance(f.column, Measured)]
     changed = {
         column.kind
-        for column, reading in read
-        if reading.proven and reading.contradicts(column.convention or _default(column, reading))
+        for column, parsed in measured
+        if parsed.proven
+        and parsed.contradicts(column.convention or column.usual_convention or parsed.proven)
     }
-    for column, reading in read:
-        if reading.doubtful is None:
+    for column, parsed in measured:
+        if parsed.doubtful is None:
             continue
         if column.convention is None:
-            is_point = reading.proven == "." or (
-                column.kind not in changed and is_safe_default(column.kind, reading)
-            )
-            if not is_point:
-                raise ask(column, reading, "the training rows did not show which", advice)
-        elif reading.contradicts(column.convention) or (
-            column.kind in changed and reading.proven != column.convention
+            is_proven = parsed.proven and column.usual_convention in (None, parsed.proven)
+            if not is_proven and (column.kind in changed or not column.may_assume_usual(parsed)):
+                raise _ask(column, parsed, "the training rows did not show which", is_frame)
+        elif parsed.contradicts(column.convention) or (
+            column.kind in changed and parsed.proven != column.convention
         ):
-            raise ask(
-                column, reading, "these rows are not written as the training rows were", advice
-            )
+            cause = "these rows are not written as the training rows were"
+            raise _ask(column, parsed, cause, is_frame)
 
 
-def _default(column: Column, reading: Reading) -> str:
-    return "." if column.kind == "number" else min(reading.likeliest)
+def _settle(parsed: Parsed, told: str | None, shared: str | None) -> str | None:
+    """A column's convention. The user's word counts unless the cells plainly say otherwise."""
+    if told and not parsed.contradicts(told):
+        return told
+    return parsed.proven or (shared if shared and not parsed.excess(shared) else None)
+
+
+def _ask(column: Measured, parsed: Parsed, cause: str, is_frame: bool) -> InputError:
+    return InputError(
+        f"In the column {column.name!r}, {parsed.doubtful!r} can be read as more than one "
+        f"{column.kind}, and {cause}. {column.frame_advice if is_frame else column.command_advice}"
+    )

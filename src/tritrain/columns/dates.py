@@ -1,6 +1,7 @@
 """Dates and times as people write them: 2024-01-05, 5.1.2024 9:30, Jan 5th, 2024, 2024年1月5日."""
 
 import datetime
+import functools
 import re
 import unicodedata
 
@@ -9,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tritrain.columns.options import DATE_ORDERS
-from tritrain.columns.parsed import Reading, combine
-from tritrain.tables.cells import MISSING_NUMBER_MARKS, Cells
+from tritrain.columns.parsed import Parsed, combine
+from tritrain.tables.cells import MISSING_NUMBER_MARKS, Cells, join
 
 # English, German, French, Spanish, Italian, Portuguese and Dutch, without accents.
 _MONTH_NAMES = (
@@ -35,48 +36,68 @@ _MONTHS = {
     if name[:length] != "jui"  # Both juin and juillet.
 }
 _FILLER = re.compile(
-    r"^(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?\b|(?<=[0-9])(st|nd|rd|th|er)\b"
-    r"|\b(of|de|at)\b"
+    r"^(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?\b|(?<=\d)(st|nd|rd|th|er)\b"
+    r"|\b(of|de|at)\b|(?<=[\d日])[t_:]$|[\u0300-\u036f]"
 )
-_NUMERIC = re.compile(r"([0-9]{1,4}) ?([-/. ]) ?([0-9]{1,2}) ?\2 ?([0-9]{1,4})\.?")
-_YEAR_FIRST = re.compile(
-    r"([0-9]{4}) ?[年년] ?([0-9]{1,2}) ?[月월](?: ?([0-9]{1,2}) ?[日号일]?)?"
-    r"|((?:19|20)[0-9]{2})(?:[-/]([0-9]{2})|([0-9]{2})([0-9]{2}))"
-)
+# How a day may look, and the format of its numbers: one, or one for each of `DATE_ORDERS`.
+# A named month has moved to the front as M and its number; ~ is any punctuation.
+_LAYOUTS = {
+    r"\d{4} ?([-/. ]) ?\d\d? ?\1 ?\d\d?\.?|\d{4} ?[年년] ?\d\d? ?[月월] ?\d\d? ?[日号일]?": [
+        "%Y %m %d"
+    ],
+    r"\d\d? ?([-/. ]) ?\d\d? ?\1 ?\d{4}\.?": ["%d %m %Y", "%m %d %Y", ""],
+    # With points and single digits, as in 1.2.10, it is more likely a version.
+    r"\d\d? ?([-/]) ?\d\d? ?\1 ?\d\d?\.?|\d\d ?([. ]) ?\d\d ?\2 ?\d\d?\.?": [
+        "%d %m %y", "%m %d %y", "%y %m %d"
+    ],
+    r"(19|20)\d{6}": ["%Y%m%d"],
+    r"(19|20)\d\d[-/]\d\d|\d{4} ?[年년] ?\d\d? ?[月월]": ["%Y %m"],
+    r"\d\d?[-/](19|20)\d\d|M\d+ ~\d{4}~": ["%m %Y"],
+    r"M\d+  \.?([-/]| ?['’])\d\d": ["%m %y"],
+    r"M\d+ ~\d\d?\b~\d{4}~": ["%m %d %Y"],
+    r"M\d+ ~\d\d?\b~\d\d~": ["%m %d %y"],
+    r"M\d+ ~\d{4}\b~\d\d?~": ["%m %Y %d"],
+}  # fmt: skip
+_PATTERNS = [re.compile(layout.replace("~", "[-/., ]*"), re.ASCII) for layout in _LAYOUTS]
 _CLOCK = (
-    r"(?i)^(?P<day>|.*?[^0-9:])(?P<hour>[0-9]{1,2}):(?P<minute>[0-5][0-9])"
-    r"(?::(?P<second>[0-5][0-9])(?:[.,](?P<fraction>[0-9]{1,6})[0-9]*)?)?"
-    r"[ \x{a0}\x{202f}]?(?:(?P<half>[ap])\.?m\.?)? ?(?:z|utc|gmt)?"
-    r"(?:(?P<sign>[-+])(?P<zone_hour>[01][0-9]):?(?P<zone_minute>[0-5][0-9])?)?$"
+    r"(?i)^(?P<day>|.*?[^0-9:])(?P<hour>[01]?[0-9]|2[0-3])"
+    r"(?P<rest>:[0-5][0-9](?::[0-5][0-9](?:[.,][0-9]+)?)?)"
+    r"[ \x{a0}\x{202f}]?(?:(?P<half>[ap])\.?m\.?)? ?"
+    r"(?P<zone>(?:z|utc|msk|[a-z]{1,4}t)? ?(?:[-+][01]?[0-9](?::?[0-5][0-9])?)?)"
+    r"(?: ?[(\[].*[)\]])?(?P<year>(?: [0-9]{4})?)$"
 )
+# Hours ahead of UTC. CST and IST have rivals, which would shift a column's times all alike.
+_ZONES = {
+    -10: "hst", -9: "akst", -8: "pst akdt", -7: "mst pdt", -6: "cst mdt", -5: "est cdt",
+    -4: "edt ast", -3: "adt brt", 1: "cet bst west", 2: "cest eet sast", 3: "eest msk", 5.5: "ist",
+    8: "hkt sgt awst", 9: "jst kst", 10: "aest", 11: "aedt", 12: "nzst", 13: "nzdt",
+}  # fmt: skip
 _ISO_LENGTHS = (0, 10, 19, 23, 26)  # A blank, a day, and a moment to the second or finer.
-_LONGEST = 64
-_SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
-_NO_DAY = (None, None, None)
-
-Day = datetime.date | None
+_SPREADSHEET_EPOCH = np.datetime64("1899-12-30")
+_NO_DAY = np.datetime64("NaT", "D")
 
 
-def read_dates(cells: Cells, order: str | None) -> Reading:
+def parse_dates(cells: Cells, order: str | None) -> Parsed:
     """Read each cell on its own. `order` matters only to a cell such as 01/02/2024."""
-    moments = cells.moments if cells.moments is not None else _read_iso(cells)
+    moments = cells.moments if cells.moments is not None else _parse_iso(cells)
     if moments is not None and not cells.missing:
-        return Reading(moments, np.isnat(moments), np.zeros(len(moments), bool))
+        return Parsed(moments, np.isnat(moments), np.zeros(len(moments), bool))
+    # Days repeat where moments do not, so Python sees each day once and Arrow reads the times.
     spellings = cells.distinct[1]
     day_text, clock = _split_clock(spellings)
     days = day_text.dictionary_encode()
-    found = [_read_day(text) for text in days.dictionary.to_pylist()]
+    found = [_parse_day(text[:65]) for text in days.dictionary.to_pylist()]
     by_order = np.array(found, "M8[D]").reshape(-1, 3)[days.indices.to_numpy()]
     candidates = {name: by_order[:, i] + clock for i, name in enumerate(DATE_ORDERS)}
     blank = cells.is_mark(spellings, MISSING_NUMBER_MARKS)
-    reading = combine(cells, candidates, order or "dmy", blank)
+    parsed = combine(cells, candidates, order or "dmy", blank)
     # Many a 15/02/24 could be in 2015. It is so only if that brings the dates closer together.
-    rivals = reading.likeliest - {"ymd"}
-    if reading.doubtful and rivals and order != "ymd":
+    rivals = parsed.likeliest - {"ymd"}
+    if parsed.doubtful and rivals and order != "ymd":
         spans = {name: _span(candidates[name][~blank]) for name in DATE_ORDERS}
         if spans["ymd"] >= min(spans[name] for name in rivals):
-            return reading.without("ymd")
-    return reading
+            return parsed.without("ymd")
+    return parsed
 
 
 def _span(moments: np.ndarray) -> int:
@@ -84,7 +105,7 @@ def _span(moments: np.ndarray) -> int:
     return int(np.ptp(known.view(np.int64))) if len(known) else 0
 
 
-def _read_iso(cells: Cells) -> np.ndarray | None:
+def _parse_iso(cells: Cells) -> np.ndarray | None:
     """The quick way, for a column that a program wrote. None if any cell needs more care."""
     text = cells.text
     lengths = pc.binary_length(text).to_numpy()
@@ -101,75 +122,48 @@ def _read_iso(cells: Cells) -> np.ndarray | None:
 
 def _split_clock(text: pa.Array) -> tuple[pa.Array, np.ndarray]:
     """Each cell's day as text, and its time of day in UTC."""
-    day, *fields = pc.extract_regex(text, _CLOCK).flatten()
-    hour, minute, second, fraction, half, sign, zone_hour, zone_minute = (
-        field.fill_null("") for field in fields
-    )
-    hours, half = _integers(hour), pc.utf8_lower(half)
-    is_morning, is_afternoon = _equal(half, "a"), _equal(half, "p")
-    is_valid = hours <= np.where(is_morning, 12, 23)
-    hours = np.where(is_morning | is_afternoon, hours % 12 + 12 * is_afternoon, hours)
-    zone = (60 * _integers(zone_hour) + _integers(zone_minute)) * np.where(_equal(sign, "-"), -1, 1)
-    seconds = 60 * (60 * hours + _integers(minute) - zone) + _integers(second)
-    clock = (10**6 * seconds + _integers(pc.utf8_rpad(fraction, 6, "0"))).astype("m8[us]")
-    clock[~is_valid] = None
+    day, hour, rest, half, zone, year = pc.extract_regex(text, _CLOCK).flatten()
+    rest = pc.replace_substring(pc.utf8_slice_codeunits(rest, 0, len(":00:00.000000")), ",", ".")
+    iso = join("1970-01-01T", pc.utf8_lpad(hour, 2, "0"), rest)
+    clock = iso.cast(pa.timestamp("us")).cast(pa.int64()).fill_null(0).to_numpy().view("m8[us]")
+    half, noon = pc.utf8_lower(half).fill_null(""), np.timedelta64(12, "h")
+    is_am, is_pm = (pc.equal(half, letter).to_numpy(zero_copy_only=False) for letter in "ap")
+    is_invalid = is_am & (clock >= np.timedelta64(13, "h"))
+    clock = np.where(is_am | is_pm, clock % noon + is_pm * noon, clock)
+    zones = zone.fill_null("").dictionary_encode()
+    offsets = np.array([_minutes_ahead(name) for name in zones.dictionary.to_pylist()], "m8[m]")
+    clock -= offsets[zones.indices.to_numpy()]
+    clock[is_invalid] = None
     day = pc.if_else(pc.equal(day, ""), "1970-01-01", day)  # A time of day, alone.
-    return pc.coalesce(day, text), clock
+    return pc.coalesce(join(day, year), text), clock
 
 
-def _integers(digits: pa.Array) -> np.ndarray:
-    return pc.utf8_lpad(digits, 1, "0").cast(pa.int64()).to_numpy()
+def _minutes_ahead(zone: str) -> int:
+    if offset := re.search(r"([-+])(\d\d??):?(\d\d)?$", zone):
+        return int(offset[1] + "1") * (60 * int(offset[2]) + int(offset[3] or 0))
+    name = zone.strip().lower()
+    return next((int(60 * hours) for hours, names in _ZONES.items() if name in names.split()), 0)
 
 
-def _equal(text: pa.Array, value: str) -> np.ndarray:
-    return pc.equal(text, value).to_numpy(zero_copy_only=False)
-
-
-def _read_day(text: str) -> tuple[Day, Day, Day]:
+@functools.lru_cache(1 << 15)
+def _parse_day(text: str) -> list[np.datetime64]:
     """The day that the text means in each of `DATE_ORDERS`."""
-    if len(text) > _LONGEST:
-        return _NO_DAY
-    text = unicodedata.normalize("NFKC", text).lower()
-    text = re.sub(r"(?<=[0-9日])[t_:]$", "", _FILLER.sub("", text)).strip(" ,-")
+    text = _FILLER.sub("", unicodedata.normalize("NFKD", text).lower())
+    text = unicodedata.normalize("NFC", text).strip(" ,-")
     if re.fullmatch(r"[2-6][0-9]{4}", text):  # A spreadsheet's date that has lost its format.
-        return (_SPREADSHEET_EPOCH + datetime.timedelta(int(text)),) * 3
-    if match := _YEAR_FIRST.fullmatch(text):
-        year, month, *day = filter(None, match.groups())
-        return (_day(year, month, day[0] if day else "1"),) * 3
-    if match := _NUMERIC.fullmatch(text):
-        first, separator, middle, last = match.groups()
-        if len(first) == 4:
-            return (_day(first, middle, last),) * 3
-        if separator in ". " and len(last) < 4 and len(first + middle) < 4:
-            return _NO_DAY  # More likely a version, such as 1.2.10.
-        return _day(last, middle, first), _day(last, first, middle), _day(first, middle, last)
-    if match := re.fullmatch(r"([0-9]{1,2})[-/]((?:19|20)[0-9]{2})", text):
-        return (_day(match[2], match[1], "1"),) * 3
-    return _read_named_month(text)
+        return [_SPREADSHEET_EPOCH + np.timedelta64(int(text), "D")] * 3
+    if (word := re.search("[a-z]+", text)) and word[0] in _MONTHS:
+        text = f"M{_MONTHS[word[0]]} {text.replace(word[0], ' ', 1)}"
+    for pattern, formats in zip(_PATTERNS, _LAYOUTS.values(), strict=True):
+        if pattern.fullmatch(text):
+            numbers = " ".join(re.findall("[0-9]+", text))
+            return [_strptime(numbers, form) for form in formats] * (3 // len(formats))
+    return [_NO_DAY] * 3
 
 
-def _read_named_month(text: str) -> tuple[Day, Day, Day]:
-    text = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
-    parts = re.findall(r"[0-9]+|[^-0-9/., ]+", text)
-    digits = [part for part in parts if part[0] in "0123456789"]
-    words = [part for part in parts if part not in digits]
-    if len(words) != 1 or words[0] not in _MONTHS:
-        return _NO_DAY
-    month = str(_MONTHS[words[0]])
-    if len(digits) == 1 and len(digits[0]) == 4:
-        digits.append("1")
-    if len(digits) != 2:
-        return _NO_DAY
-    year, day = digits if len(digits[0]) == 4 else digits[::-1]
-    return (_day(year, month, day),) * 3
-
-
-def _day(year: str, month: str, day: str) -> Day:
-    if len(year) == 2:
-        year = ("19" if year >= "69" else "20") + year  # As POSIX has it.
-    if len(year) != 4 or year < "1000" or len(day) > 2:
-        return None
+def _strptime(text: str, form: str) -> np.datetime64:
     try:
-        return datetime.date(int(year), int(month), int(day))
+        day = datetime.datetime.strptime(text, form)
     except ValueError:
-        return None
+        return _NO_DAY
+    return np.datetime64(day, "D") if day.year >= 1000 else _NO_DAY

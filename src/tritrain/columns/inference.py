@@ -1,6 +1,6 @@
 """Deciding how each column of a table is read, and telling the user what was decided."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -8,27 +8,17 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tritrain.columns import conventions
-from tritrain.columns.column import Column
-from tritrain.columns.drift import make_profile
+from tritrain.columns.conventions import settle_conventions
+from tritrain.columns.drift import Drift, RowNumbers
 from tritrain.columns.ignored import reason_to_ignore, suspicion
-from tritrain.columns.kinds import Finding, examine, examine_words
-from tritrain.columns.options import ColumnOptions, Kind
+from tritrain.columns.kinds import KINDS, Category, Column, Date, Finding, Number, Text, recognize
+from tritrain.columns.options import ColumnOptions
 from tritrain.columns.schema import Schema, typed_frame
 from tritrain.errors import InputError
 from tritrain.tables.cells import Cells
 from tritrain.tables.names import added_columns, find_column, quoted
 
-RowNumbers = Sequence[int] | np.ndarray | None
-
-_KIND_OF_OPTION: dict[str, Kind | None] = {
-    "use": None,
-    "ignore": "ignored",
-    "categorical": "category",
-    "text": "text",
-    "number": "number",
-    "date": "date",
-}
+_KIND_OF_OPTION = {kind.option: kind for kind in KINDS}
 _MOST_NOTES = 30
 _THREADED_ROWS = 50_000
 
@@ -56,12 +46,13 @@ def infer_and_parse(
         """A finding for a column that is used, and for any other the reason why not."""
         option, stated = chosen.get(name), (declared or {}).get(name)
         if name in added:
-            return Column(name, "ignored", "added by an earlier run")
+            return Column(name, "added by an earlier run")
         if option == "ignore":
-            return Column(name, "ignored", "as --ignore says")
+            return Column(name, "as --ignore says")
         found = _examine(name, Cells(series, options.missing), option, stated, options.label_case)
-        why_not = None if option else reason_to_ignore(found, labeled, rows, stated == "index")
-        return Column(name, "ignored", why_not) if why_not else found
+        size = n_rows or len(cells)
+        why_not = not option and reason_to_ignore(found, labeled, rows, size, stated == "index")
+        return Column(name, why_not) if why_not else found
 
     features = {name: series for name, series in cells.items() if name != target}
     if len(cells) < _THREADED_ROWS:
@@ -76,62 +67,31 @@ def infer_and_parse(
     }
     if not used:
         raise InputError(_nothing_to_learn_from(list(columns.values())))
-    decimal = settle_conventions(used, options, conventions.COMMAND_ADVICE)
+    decimal = settle_conventions(used, options)
     labels = None
     if target in names and labeled is not None:
         labels = Cells(cells[target][labeled]).distinct[0]
     notes = []
     for found in used:
         name = found.column.name
-        columns[name] = replace(found.column, profile=make_profile(found.column, found.reading))
-        notes += [*found.notes, *_stray_notes(found, rows)]
+        columns[name] = found.column.profiled(found.parsed)
+        notes += found.notes
+        if found.column.has_strays and found.parsed.odd.any():
+            notes += Drift.of([found], rows).strays()
         if name not in chosen and (why := suspicion(found, labeled, labels)):
             notes.append(f"{name!r} is used, but it {why}. --ignore {name!r} leaves it out.")
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES:] = [f"{len(notes) - _MOST_NOTES:,} more notes on columns are left out."]
     schema = Schema(tuple(columns.values()), decimal, options.missing)
-    parsed = typed_frame([(f.column, f.cells, f.reading) for f in used], cells.index)
+    parsed = typed_frame(used, cells.index)
     return schema, parsed, _ignored_notes(schema, chosen.keys() | added) + notes
-
-
-def settle_conventions(
-    findings: Sequence[Finding],
-    options: ColumnOptions,
-    advice: conventions.Advice,
-    usual_decimal: str | None = None,
-) -> str:
-    """Give each number and date column its convention. Returns the table's decimal mark."""
-    decimal = None
-    for kind, told in (("number", options.decimal), ("date", options.date_order)):
-        alike = [found for found in findings if found.column.kind == kind]
-        shared = conventions.shared_convention([found.reading for found in alike])
-        if kind == "number":
-            shared = shared or usual_decimal
-            decimal = told or shared
-        for found in alike:
-            if told and found.reading.contradicts(told):  # The quick way counts no cells.
-                found.reading = replace(found.column, convention=told).read(found.cells)
-            convention = found.column.convention or conventions.settle(found.reading, told, shared)
-            if convention is None and found.reading.doubtful:
-                if not conventions.is_safe_default(kind, found.reading):
-                    cause = "nothing in the table tells which"
-                    raise conventions.ask(found.column, found.reading, cause, advice)
-                convention = "."
-                found.notes.append(
-                    f"In {found.column.name!r}, {found.reading.doubtful!r} was read on the "
-                    "assumption that the decimal mark is a point. --decimal , changes that."
-                )
-            found.column = replace(found.column, convention=convention)
-            if found.reading.doubtful:
-                found.reading = found.column.read(found.cells)
-    return decimal or "."
 
 
 def _chosen_options(names: list[str], options: ColumnOptions) -> dict[str, str]:
     """For each column that the user named, the option that named it."""
     chosen: dict[str, str] = {}
-    for option in _KIND_OF_OPTION:
-        for wanted in getattr(options, option):
+    for option in ("use", "ignore", *_KIND_OF_OPTION):
+        for wanted in getattr(options, option, ()):
             name = find_column(names, wanted)
             earlier = chosen.get(name, option)
             if earlier != option and (earlier != "use" or option == "ignore"):
@@ -143,36 +103,26 @@ def _chosen_options(names: list[str], options: ColumnOptions) -> dict[str, str]:
 def _examine(
     name: str, cells: Cells, option: str | None, stated: str | None, case: str | None
 ) -> Finding:
-    kind = _KIND_OF_OPTION[option or "use"]
-    if kind is not None:
-        found = examine(name, cells, kind, case)
-        reading = found.reading
-        if kind != "category" and reading.odd.any() and (reading.odd | reading.blank).all():
-            example = quoted([cells.text[int(reading.odd.argmax())].as_py()])
-            raise InputError(f"No cell of {name!r} is a {kind}: it has {example}. Drop --{option}.")
+    if kind := _KIND_OF_OPTION.get(option or ""):
+        found = kind.assume(name, cells, case)
+        odd = found.parsed.odd
+        if kind.has_strays and odd.any() and (odd | found.parsed.blank).all():
+            example = quoted([cells.text[int(odd.argmax())].as_py()])
+            raise InputError(
+                f"No cell of {name!r} is a {kind.kind}: it has {example}. Drop --{option}."
+            )
         found.column = replace(found.column, reason=f"as --{option} says")
         return found
-    if stated == "text":  # A string attribute may as well hold ids or categories.
-        return examine_words(name, cells, case)
-    if stated == "category":
-        return examine(name, cells, "category", "keep")
-    if stated == "number":
-        found = examine(name, cells, "number")
-        found.column = replace(found.column, convention=".")
-        return found
-    return examine(name, cells, "date" if stated == "date" else None, case)
-
-
-def _stray_notes(found: Finding, rows: np.ndarray) -> list[str]:
-    column, odd = found.column, found.reading.odd
-    if column.kind == "category" or not odd.any():
-        return []
-    strays = np.flatnonzero(odd)
-    shown = ", ".join(
-        f"{quoted([found.cells.text[place].as_py()])} in row {rows[place]}" for place in strays[:3]
-    )
-    more = f" and {len(strays) - 3:,} more" if len(strays) > 3 else ""
-    return [f"In {column.name!r}, what is no {column.kind} was read as missing: {shown}{more}."]
+    match stated:
+        case "text":  # A string attribute may as well hold ids or categories.
+            return Text.recognize(name, cells, case) or Category.recognize(name, cells, case)
+        case "category":
+            return Category.assume(name, cells, "keep")
+        case "number":
+            return Number(name, "numbers", convention=".").examine(cells)
+        case "date":
+            return Date.assume(name, cells)
+    return recognize(name, cells, case)
 
 
 def _ignored_notes(schema: Schema, expected: set[str]) -> list[str]:

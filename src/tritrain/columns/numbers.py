@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tritrain.columns.options import DECIMAL_MARKS
-from tritrain.columns.parsed import Reading, combine
-from tritrain.tables.cells import MISSING_NUMBER_MARKS, Cells, trim
+from tritrain.columns.parsed import Parsed, combine
+from tritrain.tables.cells import MISSING_NUMBER_MARKS, Cells, join, trim
 
 _MONEY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|RMB|CAD|AUD|INR|SEK|kr\.?|zł|Kč|元|円)"
 _PARTS = (
@@ -25,34 +25,34 @@ _NEARLY_PLAIN = re.compile(r"[-+.0-9eE\n ?NA]*")
 _PLAINLY_POINT = re.compile(r"(?m)^ *[-+]?(?![1-9][0-9]{0,2}\.[0-9]{3} *$)[0-9]*\.[0-9]")
 
 
-def read_numbers(cells: Cells, decimal: str | None, unit: str = "") -> Reading:
+def parse_numbers(cells: Cells, decimal: str | None, unit: str = "") -> Parsed:
     """Read each cell on its own. `decimal` matters only to a cell such as 1,200."""
     stored = cells.numbers
     if stored is None:
-        reading = _read_plain(cells, decimal) or _read_formatted(cells, decimal or ".", unit)
+        parsed = _parse_plain(cells, decimal) or _parse_formatted(cells, decimal or ".", unit)
     elif cells.holds_numbers or cells.holds_booleans:
-        reading = _finite(stored, np.isnan(stored))
+        parsed = _finite(stored, np.isnan(stored))
     else:
         # A stored 1.234 is no spelling, so it says nothing about the decimal mark.
         is_typed = np.isnan(stored)
         rest = Cells(cells.column.astype(object).where(is_typed, ""), cells.missing)
-        typed = _read_formatted(rest, decimal or ".", unit)
+        typed = _parse_formatted(rest, decimal or ".", unit)
         both = _finite(np.where(is_typed, typed.values, stored), typed.blank & is_typed)
-        reading = replace(typed, values=both.values, blank=both.blank, odd=both.odd)
+        parsed = replace(typed, values=both.values, blank=both.blank, odd=both.odd)
     if not cells.missing:
-        return reading
-    marks = read_numbers(Cells(pd.Series(cells.missing, dtype="str")), decimal).values
-    is_marked = np.isin(reading.values, marks)  # --missing -999 also means -999.0.
-    values = np.where(is_marked, np.nan, reading.values)
-    return replace(reading, values=values, blank=reading.blank | is_marked)
+        return parsed
+    marks = parse_numbers(Cells(pd.Series(cells.missing, dtype="str")), decimal).values
+    is_marked = np.isin(parsed.values, marks)  # --missing -999 also means -999.0.
+    values = np.where(is_marked, np.nan, parsed.values)
+    return replace(parsed, values=values, blank=parsed.blank | is_marked)
 
 
-def _finite(values: np.ndarray, blank: np.ndarray) -> Reading:
+def _finite(values: np.ndarray, blank: np.ndarray) -> Parsed:
     odd = ~(np.isfinite(values) | blank)
-    return Reading(np.where(odd, np.nan, values) if odd.any() else values, blank, odd)
+    return Parsed(np.where(odd, np.nan, values) if odd.any() else values, blank, odd)
 
 
-def _read_plain(cells: Cells, decimal: str | None) -> Reading | None:
+def _parse_plain(cells: Cells, decimal: str | None) -> Parsed | None:
     """The quick way, for a column that a program wrote. None if any cell needs more care."""
     probe = "\n".join(cells.probe)
     if not len(cells) or not _NEARLY_PLAIN.fullmatch(probe):
@@ -73,16 +73,16 @@ def _read_plain(cells: Cells, decimal: str | None) -> Reading | None:
         filled = pa.py_buffer(np.packbits(~blank, bitorder="little"))
         text = pa.LargeStringArray.from_buffers(len(text), pa.py_buffer(ends), data, filled)
     if is_digits and len(characters) == len(text) and not text.null_count:
-        return Reading(characters - float(ord("0")), blank, blank)
+        return Parsed(characters - float(ord("0")), blank, blank)
     try:
-        parsed = text.cast(pa.int64() if is_digits and len(characters) < 12 * len(text) else "f8")
+        cast = text.cast(pa.int64() if is_digits and len(characters) < 12 * len(text) else "f8")
     except pa.ArrowInvalid:
         return None
-    values = parsed.to_numpy(zero_copy_only=False).astype(np.float64, copy=False)
-    reading = _finite(values, blank)
-    if reading.odd.any():  # Arrow has its own spellings of NaN.
+    values = cast.to_numpy(zero_copy_only=False).astype(np.float64, copy=False)
+    parsed = _finite(values, blank)
+    if parsed.odd.any():  # Arrow has its own spellings of NaN.
         return None
-    return replace(reading, misfits={".": 0, ",": len(text) if has_point else 0})
+    return replace(parsed, misfits={".": 0, ",": len(text) if has_point else 0})
 
 
 def _proves_point(probe: str, text: pa.Array, ends: np.ndarray, characters: np.ndarray) -> bool:
@@ -93,13 +93,13 @@ def _proves_point(probe: str, text: pa.Array, ends: np.ndarray, characters: np.n
     return bool(_PLAINLY_POINT.search(text[first].as_py()))
 
 
-def _read_formatted(cells: Cells, decimal: str, unit: str) -> Reading:
+def _parse_formatted(cells: Cells, decimal: str, unit: str) -> Parsed:
     spellings = text = cells.distinct[1]
     if unit:
         text = pc.replace_substring_regex(text, rf"[ \x{{a0}}]?\Q{unit}\E$", "")
     parts = pc.extract_regex(_plain_characters(text), _PARTS).flatten()
     opening, sign, inner, digits, power, percent, closing = parts
-    sign = pc.index_in(_joined(opening, sign, inner, closing), _SIGNS)
+    sign = pc.index_in(join(opening, sign, inner, closing), _SIGNS)
     factor = np.array([1, 1, -1, -1, np.nan])[sign.fill_null(4).to_numpy()]
     divisor = np.where(pc.binary_length(percent).fill_null(0).to_numpy(), 100, 1)
     candidates = {mark: _value(digits, power, mark) * factor / divisor for mark in DECIMAL_MARKS}
@@ -126,10 +126,6 @@ def _value(digits: pa.Array, power: pa.Array, decimal: str) -> np.ndarray:
     digits = pc.if_else(fits, digits, None)
     for separator in separators:
         digits = pc.replace_substring(digits, separator, "")
-    plain = _joined(pc.replace_substring(digits, ",", "."), power)
+    plain = join(pc.replace_substring(digits, ",", "."), power)
     values = plain.cast(pa.float64()).to_numpy(zero_copy_only=False)
     return np.where(np.isinf(values), np.nan, values)
-
-
-def _joined(*parts: pa.Array) -> pa.Array:
-    return pc.binary_join_element_wise(*parts, pa.scalar("", pa.large_string()))

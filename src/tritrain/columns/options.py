@@ -1,12 +1,9 @@
 """The user's overrides of what is decided about columns and labels."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from tritrain.errors import InputError
 from tritrain.tables.cells import spell
-
-Kind = Literal["number", "category", "date", "text", "ignored"]
 
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
@@ -30,6 +27,7 @@ class ColumnOptions:
     missing: tuple[str, ...] = ()
     unlabeled: str | None = None
     label_case: str | None = None
+    encoder: str = "auto"
 
     def __post_init__(self) -> None:
         for field in _LISTS:  # From Python, a number is as welcome as text, and one as a list.

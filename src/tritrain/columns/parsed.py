@@ -1,4 +1,4 @@
-"""The result of reading a column, and the choice between ways to read the same cells."""
+"""The result of parsing a column, and the choice between ways to read the same cells."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -12,7 +12,7 @@ _PLAIN_SHARE = 0.1  # With this share of the cells against a convention, they ar
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class Parsed:
     """A column's values. A convention is a decimal mark, or an order of day, month and year."""
 
     values: Any
@@ -51,7 +51,7 @@ class Reading:
         unknown = self.blank | self.odd
         return self.values[~unknown] if unknown.any() else self.values
 
-    def without(self, convention: str) -> "Reading":
+    def without(self, convention: str) -> "Parsed":
         return replace(self, misfits={**self.misfits, convention: len(self.blank) + 1})
 
     @property
@@ -61,7 +61,7 @@ class Reading:
 
 def combine(
     cells: Cells, candidates: dict[str, np.ndarray], preferred: str, blank: np.ndarray
-) -> Reading:
+) -> Parsed:
     """Read each cell by the preferred convention or, if it cannot be, by one that it fits.
 
     `candidates` has, for each convention, the value or NaN for each of the distinct cells.
@@ -75,7 +75,7 @@ def combine(
     is_read = ~np.isnan(values)
     codes, spellings = cells.distinct
     doubtful = np.flatnonzero(is_doubtful & is_read & (cells.counts > 0))
-    return Reading(
+    return Parsed(
         values[codes],
         blank[codes],
         (~is_read & ~blank)[codes],

@@ -1,6 +1,5 @@
 """Whatever a user passes as X, to one matrix of numbers, category codes and NaN."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array
 
+from tritrain.columns import Schema
 from tritrain.errors import InputError
 from tritrain.features.frame import FrameEncoder, to_pandas
 from tritrain.tables.names import match_columns
@@ -108,13 +108,13 @@ Encoder = ArrayEncoder | FoldingEncoder | FrameEncoder
 
 
 def fit_encoder(
-    table: CheckedX, categorical_features: Any = None, kinds: Mapping[str, str] | None = None
+    table: CheckedX, categorical_features: Any = None, schema: Schema | None = None
 ) -> tuple[Encoder, np.ndarray]:
     """Choose and fit the encoder for a table, and return it with the table's matrix."""
     n_rows, n_columns = table.shape
     categorical = [] if categorical_features is None else positions(categorical_features, table)
     if categorical or isinstance(table, pd.DataFrame):
-        return FrameEncoder.fit(_as_frame(table), categorical, kinds)
+        return FrameEncoder.fit(_as_frame(table), categorical, schema)
     is_large = n_columns > _MAX_DENSE_COLUMNS and n_rows * n_columns > _MAX_DENSE_CELLS
     encoder: Encoder
     if sparse.issparse(table) and is_large:

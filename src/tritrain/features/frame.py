@@ -1,27 +1,21 @@
 """A frame of numbers, categories, dates and text, to one matrix of numbers and codes."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from tritrain.columns import Column, ColumnOptions
-from tritrain.columns.conventions import require_same_conventions
-from tritrain.columns.inference import settle_conventions
-from tritrain.columns.kinds import Finding, examine
-from tritrain.columns.parsed import Reading
+from tritrain.columns import Schema
+from tritrain.columns.conventions import require_same_conventions, settle_conventions
+from tritrain.columns.kinds import Category, Column, Finding, Number, recognize
+from tritrain.columns.kinds.base import EMBEDDED, NUMBER
+from tritrain.columns.kinds.number import numbers_like
 from tritrain.errors import InputError
-from tritrain.features.coders import Coder, decode_numbers
 from tritrain.tables.cells import Cells
 from tritrain.tables.names import match_columns, quoted
-
-_ADVICE = {
-    "number": "Convert the column to numbers first.",
-    "date": "Convert the column first, with pandas.to_datetime and its format or dayfirst.",
-}
-_NO_OPTIONS = ColumnOptions()
 
 
 def to_pandas(X: Any) -> pd.DataFrame | None:
@@ -50,92 +44,93 @@ def _without_views(frame: pd.DataFrame) -> pd.DataFrame:
 
 @dataclass(frozen=True, eq=False)
 class FrameEncoder:
-    """Columns of numbers are copied. Each other column has a coder, unless it is of no use."""
+    """Columns of numbers are copied in one step. Each other column encodes itself."""
 
     names: tuple[str, ...]
     numbers: np.ndarray  # The places of the columns that are copied.
-    coders: tuple[Coder, ...]
-    levels: np.ndarray
-    source: np.ndarray
-    embedded: np.ndarray
+    columns: tuple[Column, ...]  # The others, but for those of no use.
 
     @classmethod
     def fit(
-        cls,
-        frame: pd.DataFrame,
-        categorical: Collection[int] = (),
-        kinds: Mapping[str, str] | None = None,
+        cls, frame: pd.DataFrame, categorical: Collection[int] = (), schema: Schema | None = None
     ) -> tuple[Self, np.ndarray]:
-        """Learn how to encode a frame, and encode it. `kinds` are those of a parsed table."""
+        """Learn how to encode a frame, and encode it. `schema` is the one that parsed it."""
         names = tuple(map(str, frame.columns.tolist()))
         if len(set(names)) < len(names):
             repeated = sorted({name for name in names if names.count(name) > 1})
             raise InputError(f"X has more than one column called {quoted(repeated)}. Rename them.")
         is_copied = _is_numeric(frame)
         is_copied[list(categorical)] = False
-        findings = {
-            place: _examine(names[place], frame.iloc[:, place], place in categorical, kinds)
-            for place in np.flatnonzero(~is_copied).tolist()
-        }
-        if findings:
-            settle_conventions(list(findings.values()), _NO_OPTIONS, _ADVICE, usual_decimal=".")
-        coders = [Coder.fit(i, f.column, f.reading) for i, f in findings.items() if not f.is_id]
-        coders = [coder for coder in coders if coder.width]
-        widths, levels = is_copied.astype(np.intp), np.zeros(len(names), np.intp)
-        embedded = np.zeros(len(names), bool)
-        for coder in coders:
-            widths[coder.place], levels[coder.place] = coder.width, len(coder.column.levels)
-            embedded[coder.place] = coder.space is not None
-        source = np.repeat(np.arange(len(names)), widths)
-        if not len(source):
+        known = {column.name: column for column in schema.used} if schema else {}
+        findings = [
+            _examine(names[i], Cells(frame.iloc[:, i]), i in categorical, known.get(names[i]))
+            for i in np.flatnonzero(~is_copied).tolist()
+        ]
+        settle_conventions(findings, None)
+        findings = [replace(f, column=f.column.fit(f.parsed)) for f in findings if not f.is_id]
+        findings = [found for found in findings if found.column.outputs]
+        self = cls(names, np.flatnonzero(is_copied), tuple(found.column for found in findings))
+        if not len(self.source):
             raise InputError(
                 f"There is nothing to learn from {quoted(names)}: no value or word is in two rows."
             )
-        numbers = np.flatnonzero(is_copied)
-        self = cls(names, numbers, tuple(coders), levels[source], source, embedded[source])
-        readings = [findings[coder.place].reading for coder in coders]
-        return self, self._assemble(_floats(frame, numbers), readings)
+        return self, self._assemble(frame, self.numbers, self.numbers, findings)
+
+    @cached_property
+    def source(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.names)), [len(each) for each in self._outputs])
+
+    @cached_property
+    def levels(self) -> np.ndarray:
+        return np.array([max(n, 0) for each in self._outputs for n in each], np.intp)
+
+    @cached_property
+    def embedded(self) -> np.ndarray:
+        return np.array([n == EMBEDDED for each in self._outputs for n in each], bool)
 
     def encode(self, frame: pd.DataFrame) -> np.ndarray:
         """The matrix of new rows. NaN is a missing value, or a category not seen before."""
         places = self._find(frame)
-        copied = places[self.numbers]
-        is_numeric = _is_numeric(frame)[copied]
-        columns = [(coder.column, places[coder.place]) for coder in self.coders]
+        is_copied = _is_numeric(frame)[places[self.numbers]]
         # What came as numbers when fitting may come as text now.
-        columns += [
-            (Column(self.names[i], "number", convention="."), places[i])
-            for i in self.numbers[~is_numeric]
-        ]
-        read = [(column, _read(column, frame.iloc[:, place])) for column, place in columns]
-        for column, reading in read[len(self.coders) :]:
-            if reading.odd.any():
-                raise InputError(f"The column {column.name!r} held numbers, and now holds text.")
-        require_same_conventions(read, _ADVICE)
-        readings = [reading for _, reading in read]
-        numbers = _floats(frame, copied[is_numeric])
-        if not is_numeric.all():
-            stored, numbers = numbers, np.empty((len(frame), len(copied)))
-            numbers[:, is_numeric] = stored
-            numbers[:, ~is_numeric] = np.transpose([r.values for r in readings[len(self.coders) :]])
-        return self._assemble(numbers, readings[: len(self.coders)])
+        typed = [Number(self.names[i], convention=".") for i in self.numbers[~is_copied]]
+        findings = []
+        for column in (*typed, *self.columns):
+            cells = Cells(frame.iloc[:, places[self._place[column.name]]])
+            findings.append(Finding(column, cells, column.parse(cells)))
+        for found in findings[: len(typed)]:
+            if found.parsed.odd.any() and not found.cells.holds_numbers:
+                name = found.column.name
+                raise InputError(f"The column {name!r} held numbers, and now holds text.")
+        require_same_conventions(findings, is_frame=True)
+        copied = self.numbers[is_copied]
+        return self._assemble(frame, places[copied], copied, findings)
 
     def decode(self, matrix: np.ndarray, template: pd.DataFrame) -> pd.DataFrame:
         """Made-up rows as a frame like `template`, which supplies their dates and text."""
         template = template.reset_index(drop=True)
         cells = dict(enumerate(column for _, column in template.items()))
-        places, starts = self._find(template), self._starts
-        for i in self.numbers:
-            cells[places[i]] = decode_numbers(matrix[:, starts[i]], cells[places[i]])
-        for coder in self.coders:
-            i = coder.place
-            cells[places[i]] = coder.decode(matrix[:, starts[i]], cells[places[i]])
+        places = self._find(template)
+        decoders = {self._place[column.name]: column.decode for column in self.columns}
+        for i in np.unique(self.source):
+            values = matrix[:, self.source.searchsorted(i)]
+            cells[places[i]] = decoders.get(i, numbers_like)(values, cells[places[i]])
         return pd.DataFrame(cells).set_axis(template.columns, axis=1)
 
-    @property
-    def _starts(self) -> np.ndarray:
-        """For each column of the frame, its first column in the matrix."""
-        return np.searchsorted(self.source, np.arange(len(self.names)))
+    @cached_property
+    def _place(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.names)}
+
+    @cached_property
+    def _outputs(self) -> list[list[int]]:
+        """For each column of the frame, what it becomes in the matrix."""
+        outputs = {place: [NUMBER] for place in self.numbers.tolist()}
+        outputs |= {self._place[column.name]: column.outputs for column in self.columns}
+        return [outputs.get(place, []) for place in range(len(self.names))]
+
+    def check(self) -> None:
+        if len(np.unique(self.source)) != len(self.numbers) + len(self.columns):
+            raise ValueError("a frame's names and columns do not fit together")
 
     def _find(self, frame: pd.DataFrame) -> np.ndarray:
         """For each fitted column that is used, its place in `frame`."""
@@ -146,16 +141,25 @@ class FrameEncoder:
             places[used] = match_columns(given, [self.names[i] for i in used])
         return places
 
-    def _assemble(self, numbers: np.ndarray, readings: list[Reading]) -> np.ndarray:
+    def _assemble(
+        self, frame: pd.DataFrame, given: np.ndarray, fitted: np.ndarray, findings: list[Finding]
+    ) -> np.ndarray:
+        """Copy the columns at the `given` places to the `fitted` ones, and encode the findings."""
+        if not np.array_equal(given, np.arange(frame.shape[1])):
+            frame = frame.take(given, axis=1)
+        numbers = frame.to_numpy(np.float64, na_value=np.nan)
         if np.isinf(numbers).any():
-            raise _infinity(self.names[self.numbers[np.isinf(numbers).any(axis=0).argmax()]])
-        if not self.coders:
+            raise _infinity(self.names[fitted[np.isinf(numbers).any(axis=0).argmax()]])
+        if not findings:
             return np.array(numbers, order="C")
-        matrix, starts = np.empty((len(numbers), len(self.source))), self._starts
-        matrix[:, starts[self.numbers]] = numbers
-        for coder, reading in zip(self.coders, readings, strict=True):
-            start = starts[coder.place]
-            matrix[:, start : start + coder.width] = coder.encode(reading)
+        matrix = np.empty((len(numbers), len(self.source)))
+        matrix[:, self.source.searchsorted(fitted)] = numbers
+        for found in findings:
+            column, parsed = found.column, found.parsed
+            if isinstance(column, Number) and found.cells.holds_numbers and parsed.odd.any():
+                raise _infinity(column.name)
+            start = self.source.searchsorted(self._place[column.name])
+            matrix[:, start : start + len(column.outputs)] = column.encode(parsed)
         return matrix
 
 
@@ -163,36 +167,14 @@ def _is_numeric(frame: pd.DataFrame) -> np.ndarray:
     return np.array([dtype.kind in "fiub" for dtype in frame.dtypes.tolist()], bool)
 
 
-def _floats(frame: pd.DataFrame, places: np.ndarray) -> np.ndarray:
-    if not np.array_equal(places, np.arange(frame.shape[1])):
-        frame = frame.take(places, axis=1)
-    return frame.to_numpy(np.float64, na_value=np.nan)
-
-
-def _examine(
-    name: str, column: pd.Series, is_category: bool, kinds: Mapping[str, str] | None
-) -> Finding:
-    if column.dtype.kind == "c":
+def _examine(name: str, cells: Cells, is_category: bool, known: Column | None) -> Finding:
+    if cells.dtype.kind == "c":
         raise InputError(f"Complex data not supported, as in the column {name!r}.")
-    kind: Any = "category" if is_category else (kinds or {}).get(name)
-    cells = Cells(column)
-    if kind is None and cells.holds_numbers:
-        kind = "number"
-    found = examine(name, cells, kind, None if kinds is None else "keep")
-    _require_finite(found.column, cells, found.reading)
-    return found
-
-
-def _read(column: Column, series: pd.Series) -> Reading:
-    cells = Cells(series)
-    reading = column.read(cells)
-    _require_finite(column, cells, reading)
-    return reading
-
-
-def _require_finite(column: Column, cells: Cells, reading: Reading) -> None:
-    if column.kind == "number" and cells.holds_numbers and reading.odd.any():
-        raise _infinity(column.name)
+    if is_category and not isinstance(known, Category):
+        return Category.assume(name, cells)
+    if known:
+        return replace(known, profile=None).examine(cells)
+    return Number.assume(name, cells) if cells.holds_numbers else recognize(name, cells)
 
 
 def _infinity(name: str) -> InputError:

@@ -51,7 +51,7 @@ class Rows:
     def fit(cls, X: Any, categorical_features: Any = None, schema: Schema | None = None) -> Self:
         """Learn how to encode X, and encode it."""
         table = as_table(X)
-        encoder, matrix = fit_encoder(table, categorical_features, schema and schema.kinds)
+        encoder, matrix = fit_encoder(table, categorical_features, schema)
         return cls(matrix, encoder, lambda: table)
 
     @classmethod

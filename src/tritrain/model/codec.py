@@ -56,6 +56,8 @@ class _Encoder:
                 return {"float": str(value)}
             case None | bool() | int() | float() | str():
                 return value
+            case bytes():
+                return {"bytes": value.hex()}
             case tuple():
                 return [self.value(item) for item in value]
             case list() | range() | pd.Index():
@@ -120,6 +122,8 @@ class _Decoder:
                 return tuple(map(self._value, stored))
             case {"float": str(text)}:
                 return float(text)
+            case {"bytes": str(digits)}:
+                return bytes.fromhex(digits)
             case {"list": list(items)}:
                 return list(map(self._value, items))
             case {"dict": dict(items)}:

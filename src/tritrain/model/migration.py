@@ -12,12 +12,10 @@ _TYPES = {
     "Calibration": "calibration",
     "Step": "round",
     "Schema": "schema",
-    "Column": "column",
     "Profile": "column profile",
     "ArrayEncoder": "array input",
     "FoldingEncoder": "sparse input",
     "FrameEncoder": "frame input",
-    "Coder": "coder",
     "TextSpace": "words",
     "Scaler": "standardization",
     "Trees": "trees",
@@ -48,16 +46,36 @@ _TYPES = {
     "RankWarp": "rank transform",
 }
 _FIELDS = {"evener": "scaling", "favor": "class_weights", "view": "feature_map"}
+_COLUMN_FIELDS = {
+    "ignored": (),
+    "number": ("convention", "unit"),
+    "date": ("convention", "parts"),
+    "category": ("levels", "ordered"),
+    "text": ("words",),
+}
 _SPACES = {"evened": "rank-scaled", "slanted": "oblique"}
 
 
 def migrate(objects: list[Stored], version: int) -> list[Stored]:
     """Each object keeps its place, since others refer to it by that."""
-    return list(map(_from_version_1, objects)) if version == 1 else objects
+    return [_from_version_1(stored, objects) for stored in objects] if version == 1 else objects
 
 
-def _from_version_1(stored: Stored) -> Stored:
+def _from_version_1(stored: Stored, objects: list[Stored]) -> Stored:
     fields = {_FIELDS.get(name, name): value for name, value in stored["fields"].items()}
-    if stored["type"] == "View":
-        fields["space"] = _SPACES.get(fields["space"], fields["space"])
+    match stored["type"]:
+        case "Column":
+            return _column({**fields, "parts": [], "words": None})
+        case "Coder":  # It held what a column had learned of its encoding.
+            column = objects[fields["column"]["object"]]["fields"]
+            return _column({**column, "parts": fields["date_parts"], "words": fields["space"]})
+        case "FrameEncoder":
+            fields = {"columns": fields["coders"]} | {n: fields[n] for n in ("names", "numbers")}
+        case "View":
+            fields["space"] = _SPACES.get(fields["space"], fields["space"])
     return {"type": _TYPES[stored["type"]], "fields": fields}
+
+
+def _column(fields: dict[str, Any]) -> Stored:
+    kept = ("name", "reason", "profile", *_COLUMN_FIELDS[fields["kind"]])
+    return {"type": f"{fields['kind']} column", "fields": {name: fields[name] for name in kept}}

@@ -4,6 +4,10 @@ The stored names and the classes' fields are the file format. Changing one means
 `FORMAT_VERSION` and a migration. Renaming or moving a class changes only its line here.
 """
 
+from tritrain.columns.kinds import KINDS, Column
+
+_COLUMNS: list[type[Column]] = [Column, *KINDS]
+
 STORED_TYPES = {
     "table model": "model.table_model.TableModel",
     "estimator": "model.saved_estimator.SavedEstimator",
@@ -11,13 +15,15 @@ STORED_TYPES = {
     "round": "methods.core.task.Step",
     # How cells become a matrix.
     "schema": "columns.schema.Schema",
-    "column": "columns.column.Column",
-    "column profile": "columns.column.Profile",
+    **{
+        kind.stored_as: f"{kind.__module__}.{kind.__name__}".removeprefix("tritrain.")
+        for kind in _COLUMNS
+    },
+    "column profile": "columns.profile.Profile",
     "array input": "features.encoders.ArrayEncoder",
     "sparse input": "features.encoders.FoldingEncoder",
     "frame input": "features.frame.FrameEncoder",
-    "coder": "features.coders.Coder",
-    "words": "features.text.TextSpace",
+    "words": "columns.words.WordSpace",
     "standardization": "features.scaler.Scaler",
     # Members.
     "trees": "learners.trees.tree.Trees",

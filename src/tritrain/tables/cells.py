@@ -1,4 +1,4 @@
-"""One column of cells, however it is stored, in the few forms that the readers need."""
+"""One column of cells, however it is stored, in the few forms that parsing needs."""
 
 import datetime
 from collections.abc import Sequence
@@ -56,6 +56,12 @@ def trim(text: pa.Array) -> pa.Array:
     return pc.utf8_trim(text, options=_TRIM)
 
 
+def join(*parts: pa.Array | str) -> pa.Array:
+    """Each row's parts, one after another."""
+    texts = (pa.scalar(p, pa.large_string()) if isinstance(p, str) else p for p in (*parts, ""))
+    return pc.binary_join_element_wise(*texts)
+
+
 def spread(n: int, most: int) -> np.ndarray:
     """At most `most` places from all over `range(n)`, the same ones every time."""
     if n <= most:
@@ -76,6 +82,7 @@ class Cells:
         self.missing = missing  # The user's own marks of a missing value.
         self.dtype = column.dtype
         self.is_categorical = isinstance(self.dtype, pd.CategoricalDtype)
+        self.is_ordered = self.is_categorical and bool(self.dtype.ordered)
 
     def __len__(self) -> int:
         return len(self.column)
@@ -158,6 +165,11 @@ class Cells:
         """How many cells have each distinct value."""
         codes, values = self.distinct
         return np.bincount(codes, minlength=len(values))
+
+    @cached_property
+    def is_filled(self) -> np.ndarray:
+        """Which distinct values occur, and are no mark of a missing value."""
+        return ~self.is_mark(self.distinct[1], MISSING_MARKS) & (self.counts > 0)
 
     def is_mark(self, text: pa.Array, marks: frozenset[str]) -> np.ndarray:
         """Which of these trimmed values are among `marks`, or the user's own marks."""

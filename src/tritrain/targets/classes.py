@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tritrain.columns.numbers import read_numbers
+from tritrain.columns.numbers import parse_numbers
 from tritrain.columns.options import ColumnOptions
 from tritrain.columns.spellings import Groups, group_spellings, match_spellings, tidy
 from tritrain.errors import InputError
@@ -123,7 +123,7 @@ def _require_classes(groups: Groups, subject: str, name: str) -> None:
     n_values, n_labeled = len(groups.names), sum(groups.counts)
     if n_values < 5:
         return
-    numbers = read_numbers(Cells(pd.Series(groups.names, dtype="str")), ".").values
+    numbers = parse_numbers(Cells(pd.Series(groups.names, dtype="str")), ".").values
     numbers = numbers[~np.isnan(numbers)]
     are_numbers = len(numbers) >= 0.9 * n_values
     once = groups.counts.count(1) / n_values

@@ -11,8 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from tritrain.columns.kinds import UNSPACED
 from tritrain.tables.cells import spread
+
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese put no spaces between words.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 
 _FITTED_TEXTS = 10_000
 _FITTED_BYTES = 8_000_000
@@ -26,7 +28,7 @@ _RUN = re.compile(rf"([{UNSPACED}]+)|([^\s{UNSPACED}]+)")
 
 
 @dataclass(frozen=True, eq=False)
-class TextSpace:
+class WordSpace:
     """The terms that several texts share, their weights, and the main axes of their use."""
 
     terms: tuple[str, ...]
@@ -63,12 +65,8 @@ class TextSpace:
         return self.axes.shape[1]
 
     def check(self) -> None:
-        if (
-            not self.weights.shape
-            == self.axes.shape[:-1]
-            == (len(set(self.terms)),)
-            == (len(self.terms),)
-        ):
+        n_terms = len(self.terms)
+        if not self.weights.shape == self.axes.shape[:-1] == (n_terms,) == (len(self._index),):
             raise ValueError("a text's terms, weights and axes do not fit together")
 
     def embed(self, texts: pa.Array) -> np.ndarray:

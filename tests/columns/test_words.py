@@ -3,7 +3,7 @@ import pyarrow as pa
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from tritrain.features.text import TextSpace, terms_of
+from tritrain.columns.words import WordSpace, terms_of
 
 
 def corpus(alphabet, letters, joiner, n=300):
@@ -27,7 +27,7 @@ def corpus(alphabet, letters, joiner, n=300):
 )
 def test_unlabeled_texts_link_the_words_of_a_topic(alphabet, letters, joiner):
     texts, topic = corpus(alphabet, letters, joiner)
-    points = TextSpace.fit(texts).embed(texts)
+    points = WordSpace.fit(texts).embed(texts)
     # Six texts hold under a quarter of the topics' words.
     assert LogisticRegression().fit(points[:6], topic[:6]).score(points, topic) > 0.9
 
@@ -44,15 +44,15 @@ def test_terms():
 
 def test_a_term_of_one_text_is_not_stored():
     texts = pa.array(["ask Zelda now", "ask Zelda now", "ask again", "not now", None])
-    assert TextSpace.fit(texts).terms == ("ask", "now")
-    assert TextSpace.fit(pa.array(["one", "two"])).embed(texts).shape == (5, 0)
+    assert WordSpace.fit(texts).terms == ("ask", "now")
+    assert WordSpace.fit(pa.array(["one", "two"])).embed(texts).shape == (5, 0)
 
 
 def test_embedding_is_repeatable_and_row_by_row():
     texts, _ = corpus("abcdefgh", 5, " ", n=60)
-    space = TextSpace.fit(texts)
+    space = WordSpace.fit(texts)
     points = space.embed(texts)
-    np.testing.assert_array_equal(TextSpace.fit(texts).embed(texts[::-1]), points[::-1])
+    np.testing.assert_array_equal(WordSpace.fit(texts).embed(texts[::-1]), points[::-1])
     np.testing.assert_array_equal(space.embed(texts[7:8]), points[7:8])
     np.testing.assert_allclose(np.linalg.norm(points, axis=1), 1)
     assert not space.embed(pa.array(["zzz", "", None])).any()
