@@ -155,6 +155,12 @@ def test_columns_of_an_earlier_run_are_never_used():
     assert notes == []
 
 
+def test_a_column_that_the_file_does_not_offer_is_used_only_on_request():
+    columns, declared = {"x": cycle("a", "b")}, {"x": "unused"}
+    assert "x" not in infer(columns, declared)[1]
+    assert "x" in infer(columns, declared, use="x")[1]
+
+
 def test_a_stray_word_is_reported_by_row():
     _, parsed, notes = infer({"x": ["1", "2", "oops", "2"]})
     np.testing.assert_array_equal(parsed["x"], [1, 2, np.nan, 2])

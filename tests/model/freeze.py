@@ -1,4 +1,7 @@
-"""Save one model of each method in the current format. Files that exist are never rewritten."""
+"""Save one model of each method, and the stored types' fields, in the current format.
+
+Models that exist are never rewritten. To refreeze a version not yet released, delete its folder.
+"""
 
 import json
 from pathlib import Path
@@ -10,6 +13,8 @@ from scipy import sparse
 import tritrain
 from tritrain.methods.registry import METHODS
 from tritrain.model.archive import FORMAT_VERSION
+from tritrain.model.codec import stored_fields
+from tritrain.model.stored_types import STORED_TYPES
 
 FOLDER = Path(__file__).parent / "frozen" / f"v{FORMAT_VERSION}"
 
@@ -39,6 +44,8 @@ def freeze(name, model, X, rows):
 
 if __name__ == "__main__":
     FOLDER.mkdir(parents=True, exist_ok=True)
+    lines = [f"{name}: {', '.join(stored_fields(name))}\n" for name in sorted(STORED_TYPES)]
+    (FOLDER / "types.txt").write_text("".join(lines))
     rng = np.random.default_rng(0)
     table, new = made_up_table(90, rng), made_up_table(8, rng).drop(columns="kind")
     cells = {"frame": new.astype(object).fillna("").astype(str).to_dict("list")}

@@ -11,11 +11,15 @@ from numpy.testing import assert_allclose
 import tritrain
 from tritrain.methods.registry import METHODS
 from tritrain.model.archive import FORMAT_VERSION
+from tritrain.model.codec import stored_fields
+from tritrain.model.stored_types import STORED_TYPES
 
 FROZEN = Path(__file__).parent / "frozen"
 
 
-@pytest.mark.parametrize("path", sorted(FROZEN.glob("*/*.tritrain")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted(FROZEN.glob("*/*.tritrain")), ids=lambda path: f"{path.parent.name}-{path.stem}"
+)
 def test_a_frozen_file_predicts_as_it_did(path):
     model, expected = tritrain.load(path), json.loads(path.with_suffix(".json").read_text())
     if "frame" in expected:
@@ -23,6 +27,11 @@ def test_a_frozen_file_predicts_as_it_did(path):
     else:
         X = np.pad(expected["array"], ((0, 0), (0, model.n_features_in_ - 3)))
     assert_allclose(model.predict_proba(X), expected["probabilities"], atol=1e-4)
+
+
+def test_the_stored_names_and_fields_are_those_of_the_current_format():
+    lines = (FROZEN / f"v{FORMAT_VERSION}" / "types.txt").read_text().splitlines()
+    assert [f"{name}: {', '.join(stored_fields(name))}" for name in sorted(STORED_TYPES)] == lines
 
 
 def test_every_method_is_frozen_in_the_current_format():

@@ -35,7 +35,8 @@ def infer_and_parse(
 ) -> tuple[Schema, pd.DataFrame, list[str]]:
     """The schema of a table, what its `parse` gives for these rows, and notes for the user.
 
-    `declared` has the kinds that the file itself states, as an ARFF header does, or "index".
+    `declared` has the kinds that the file itself states, as an ARFF header does, or "index"
+    or "unused".
     `n_rows` is the size of the whole table, if these rows are a sample of it.
     """
     names = list(cells.columns)
@@ -49,6 +50,8 @@ def infer_and_parse(
             return Column(name, "added by an earlier run")
         if option == "ignore":
             return Column(name, "as --ignore says")
+        if stated == "unused" and not option:
+            return Column(name, "the file does not offer it as an input")
         found = _examine(name, Cells(series, options.missing), option, stated, options.label_case)
         size = n_rows or len(cells)
         why_not = not option and reason_to_ignore(found, labeled, rows, size, stated == "index")

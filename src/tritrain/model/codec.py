@@ -78,7 +78,7 @@ class _Encoder:
         if isinstance(value, SemiSupervisedClassifier):
             return self.value(SavedEstimator.of(value))
         if kind := _STORED_NAMES.get(f"{type(value).__module__}.{type(value).__name__}"):
-            fields = {name: self.value(getattr(value, name)) for name in _field_types(kind)}
+            fields = {name: self.value(getattr(value, name)) for name in stored_fields(kind)}
             self.objects.append({"type": kind, "fields": fields})
             return {"object": len(self.objects) - 1}
         if hasattr(value, "get_params"):
@@ -101,7 +101,7 @@ class _Decoder:
     def add(self, kind: str, fields: dict[str, Any]) -> None:
         self._parts.append(1)
         values = {name: self._value(field) for name, field in fields.items()}
-        hints = _field_types(kind)
+        hints = stored_fields(kind)
         if values.keys() != hints.keys() or not all(_fits(values[n], hints[n]) for n in hints):
             raise ValueError(f"a {kind} has the wrong fields")
         arrays = [value for value in values.values() if isinstance(value, np.ndarray)]
@@ -148,7 +148,8 @@ def _stored_type(kind: str) -> type:
 
 
 @functools.cache
-def _field_types(kind: str) -> dict[str, Any]:
+def stored_fields(kind: str) -> dict[str, Any]:
+    """The names and types of a stored type's fields."""
     stored_type = _stored_type(kind)
     hints = typing.get_type_hints(stored_type)
     return {field.name: hints[field.name] for field in dataclasses.fields(stored_type)}
