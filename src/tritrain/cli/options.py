@@ -4,15 +4,14 @@ import ast
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import typer
 
 from tritrain.errors import InputError
 from tritrain.methods.registry import DEFAULT_METHOD, METHODS
 
-_LEARNING, _READING = "Learning", "Reading the file"
-_COLUMNS, _OUTPUT = "Columns and labels", "Output"
+_OUTPUT = "Output"
 
 Target = Annotated[
     str, typer.Option(metavar="COLUMN", help="The column of labels: its name, or number from 1.")
@@ -32,137 +31,77 @@ Force = Annotated[
 ]
 
 
-def _option(
-    kind: Any, name: str, text: str, panel: str, metavar: str | None = None, **more: Any
-) -> Any:
-    return Annotated[
-        kind, typer.Option(name, help=text, metavar=metavar, rich_help_panel=panel, **more)
-    ]
+class _Option(NamedTuple):
+    """An option of a group. Its flag is its field's name, unless it has one of its own."""
+
+    kind: Any
+    help: str
+    metavar: str | None = None
+    flag: str | None = None
+
+    def annotation(self, field: str, panel: str) -> Any:
+        flag = self.flag or f"--{field.replace('_', '-')}"
+        text = self.help + " Repeatable." * (self.kind == list[str])
+        limits: dict[str, Any] = {"min": 0} if self.kind in (int, float) else {}
+        option = typer.Option(
+            flag, help=text, metavar=self.metavar, rich_help_panel=panel, **limits
+        )
+        return Annotated[self.kind | None, option]
 
 
-def _column_list(name: str, text: str) -> Any:
-    return _option(list[str] | None, name, f"{text} Repeatable.", _COLUMNS, "COLUMN")
-
+_PANELS = {
+    "learning": "Learning",
+    "reading": "Reading the file",
+    "writing": _OUTPUT,
+    "answers": _OUTPUT,
+}
 
 # For each parameter that `grouped` fills in: its options, by the field that each one sets.
-_GROUPS: dict[str, dict[str, Any]] = {
+_GROUPS = {
     "learning": {
-        "labels": _option(
-            list[str] | None,
-            "--labels",
-            "A filled-in file from suggest. Repeatable.",
-            _LEARNING,
-            "FILE",
-        ),
-        "group": _option(
-            str | None,
-            "--group",
-            "Rows that share this, such as a patient, are tested together.",
-            _LEARNING,
-            "COLUMN",
-        ),
-        "method": _option(
-            str | None,
-            "--method",
-            f"One of: {', '.join(METHODS)}.",
-            _LEARNING,
-            "NAME",
-            show_default=DEFAULT_METHOD,
-        ),
-        "settings": _option(
-            list[str] | None,
-            "--set",
-            "Set a parameter of the method. Repeatable.",
-            _LEARNING,
-            "NAME=VALUE",
-        ),
-        "seed": _option(
-            int | None,
-            "--seed",
-            "The same seed gives the same result.",
-            _LEARNING,
-            "N",
-            min=0,
-            show_default="0",
-        ),
+        "labels": _Option(list[str], "A filled-in file from suggest.", "FILE"),
+        "group": _Option(str, "Rows that share this, such as a patient, go together.", "COLUMN"),
+        "method": _Option(str, f"{', '.join(METHODS)}. Default: {DEFAULT_METHOD}.", "NAME"),
+        "settings": _Option(list[str], "Set a parameter of the method.", "NAME=VALUE", "--set"),
+        "seed": _Option(int, "The same seed gives the same result. Default: 0.", "N"),
     },
     "reading": {
-        "input_format": _option(
-            str | None, "--input-format", "Such as csv, arff or libsvm.", _READING, "NAME"
-        ),
-        "encoding": _option(str | None, "--encoding", "Such as utf-8 or cp1252.", _READING, "NAME"),
-        "delimiter": _option(str | None, "--delimiter", "What separates cells.", _READING, "CHAR"),
-        "header": _option(
-            bool | None, "--header/--no-header", "Whether a row names the columns.", _READING
-        ),
-        "all_rows": _option(
-            bool | None, "--all-rows", "Take rows like units or totals for data too.", _READING
-        ),
-        "sheet": _option(str | None, "--sheet", "The sheet of a workbook.", _READING, "NAME"),
-        "unescape": _option(
-            bool | None,
-            "--unescape/--no-unescape",
+        "input_format": _Option(str, "Such as csv, arff or libsvm.", "NAME"),
+        "encoding": _Option(str, "Such as utf-8 or cp1252.", "NAME"),
+        "delimiter": _Option(str, "What separates cells.", "CHAR"),
+        "header": _Option(bool, "Whether a row names the columns.", flag="--header/--no-header"),
+        "all_rows": _Option(bool, "Take rows like units or totals for data too."),
+        "sheet": _Option(str, "The sheet of a workbook.", "NAME"),
+        "unescape": _Option(
+            bool,
             "Drop the apostrophe before formulas. Default: in tritrain's own tables.",
-            _READING,
+            flag="--unescape/--no-unescape",
         ),
     },
     "columns": {
-        "ignore": _column_list("--ignore", "Do not learn from this column."),
-        "use": _column_list("--use", "Learn from a column that would be ignored."),
-        "categorical": _column_list("--categorical", "Read as categories."),
-        "number": _column_list("--number", "Read as numbers."),
-        "date": _column_list("--date", "Read as dates."),
-        "text": _column_list("--text", "Read as free text."),
-        "decimal": _option(Literal[".", ","] | None, "--decimal", "The decimal mark.", _COLUMNS),
-        "date_order": _option(str | None, "--date-order", "dmy, mdy or ymd.", _COLUMNS, "ORDER"),
-        "missing": _option(
-            list[str] | None,
-            "--missing",
-            "Another mark of a missing value. Repeatable.",
-            _COLUMNS,
-            "VALUE",
-        ),
-        "unlabeled": _option(
-            str | None,
-            "--unlabeled",
-            "Marks an unlabeled row, as an empty cell and ? do.",
-            _COLUMNS,
-            "VALUE",
-        ),
-        "label_case": _option(
-            Literal["merge", "keep"] | None,
-            "--label-case",
-            "For labels that differ only in case.",
-            _COLUMNS,
-        ),
+        "ignore": _Option(list[str], "Do not learn from this column.", "COLUMN"),
+        "use": _Option(list[str], "Learn from a column that would be ignored.", "COLUMN"),
+        "categorical": _Option(list[str], "Read as categories.", "COLUMN"),
+        "number": _Option(list[str], "Read as numbers.", "COLUMN"),
+        "date": _Option(list[str], "Read as dates.", "COLUMN"),
+        "text": _Option(list[str], "Read as free text.", "COLUMN"),
+        "decimal": _Option(Literal[".", ","], "The decimal mark."),
+        "date_order": _Option(str, "dmy, mdy or ymd.", "ORDER"),
+        "missing": _Option(list[str], "Another mark of a missing value.", "VALUE"),
+        "unlabeled": _Option(str, "Marks an unlabeled row, as an empty cell and ? do.", "VALUE"),
+        "label_case": _Option(Literal["merge", "keep"], "For labels that differ only in case."),
     },
     "writing": {
-        "format": _option(
-            Literal["csv", "tsv", "xlsx", "parquet", "jsonl"] | None,
-            "--format",
-            "Write this format, not the input's.",
-            _OUTPUT,
-        ),
-        "escape": _option(
-            bool | None,
-            "--escape/--no-escape",
+        "format": _Option(str, "Write csv, tsv, xlsx, parquet, json or jsonl.", "NAME"),
+        "escape": _Option(
+            bool,
             "Put an apostrophe before CSV cells that a spreadsheet would run.",
-            _OUTPUT,
+            flag="--escape/--no-escape",
         ),
     },
     "answers": {
-        "probabilities": _option(
-            bool | None, "--probabilities", "Add a column for each class.", _OUTPUT
-        ),
-        "min_confidence": _option(
-            float | None,
-            "--min-confidence",
-            "Leave less certain rows blank.",
-            _OUTPUT,
-            "P",
-            min=0,
-            max=1,
-        ),
+        "probabilities": _Option(bool, "Add a column for each class."),
+        "min_confidence": _Option(float, "Leave less certain rows blank.", "P"),
     },
 }
 # A saved model has settled each column's kind, but a new file may spell its cells otherwise.
@@ -192,9 +131,12 @@ def grouped(command: Callable[..., None]) -> Callable[..., None]:
             }
         command(**given)
 
+    keyword = functools.partial(
+        inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY, default=None
+    )
     parameters = [parameter for name, parameter in own.items() if name not in groups] + [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
-        for options in groups.values()
+        keyword(name, annotation=option.annotation(name, _PANELS.get(group, "Columns and labels")))
+        for group, options in groups.items()
         for name, option in options.items()
     ]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -5,7 +5,6 @@ import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from importlib.metadata import version
 from itertools import product
 from typing import Any, NamedTuple
@@ -13,13 +12,13 @@ from typing import Any, NamedTuple
 import joblib
 import numpy as np
 import pandas as pd
-from threadpoolctl import ThreadpoolController
 
 from tritrain.errors import InputError
 from tritrain.evaluation.contenders import Contender
 from tritrain.evaluation.protocol import Problem, Protocol, Size
 from tritrain.features.encoders import align, take_rows
 from tritrain.features.rows import Rows
+from tritrain.learners.blas import thread_pools
 from tritrain.methods.core.parameters import JOBS, whole_number
 from tritrain.targets import UNLABELED
 
@@ -157,7 +156,7 @@ def _run_batch(
     predicted = {run: np.full(len(problem.codes), UNLABELED) for run in work}
     failures: dict[Run, Outcome] = {}
     # One thread, since sums come out differently when threads share them.
-    with _thread_pools().limit(limits=1), warnings.catch_warnings(action="ignore"):
+    with thread_pools().limit(limits=1), warnings.catch_warnings(action="ignore"):
         for train, test in splits:
             fold = _Fold(problem, train, test)
             sizes = {run.size for run in work}
@@ -170,11 +169,6 @@ def _run_batch(
                     failures[run] = f"{kind}{error}"
     tested = np.concatenate([test for _, test in splits])
     return {run: score(problem.codes[tested], predicted[run][tested]) for run in work} | failures
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 class _Fold:

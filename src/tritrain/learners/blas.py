@@ -23,7 +23,7 @@ def one_blas_thread() -> Iterator[None]:
     global _n_holders
     with _lock:
         if not _n_holders:
-            _limit.enter_context(_pools().limit(limits=1, user_api="blas"))
+            _limit.enter_context(thread_pools().limit(limits=1, user_api="blas"))
         _n_holders += 1
     try:
         yield
@@ -35,5 +35,5 @@ def one_blas_thread() -> Iterator[None]:
 
 
 @cache
-def _pools() -> ThreadpoolController:
+def thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
