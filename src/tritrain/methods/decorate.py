@@ -1,7 +1,7 @@
 """DECORATE: algorithms 1 and 2 of Wang and Chen (2022)."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, ClassVar
 
@@ -90,6 +90,7 @@ def decorate(
     return ensemble, trials
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class DecorateClassifier(SemiSupervisedClassifier):
     """An ensemble made diverse by artificial rows whose labels contradict it.
 
@@ -126,30 +127,12 @@ class DecorateClassifier(SemiSupervisedClassifier):
         "divergence": one_of("rows", "classes"),
     }
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        n_estimators: int = 15,
-        max_iter: int = 50,
-        artificial_share: float = 1.0,
-        diversity: bool = False,
-        divergence: str = "rows",
-        unlabeled: Any = "auto",
-        categorical_features: Any = None,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.estimator = estimator
-        self.n_estimators = n_estimators
-        self.max_iter = max_iter
-        self.artificial_share = artificial_share
-        self.diversity = diversity
-        self.divergence = divergence
-        self.unlabeled = unlabeled
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    estimator: Any = field(default=None, kw_only=False)
+    n_estimators: int = 15
+    max_iter: int = 50
+    artificial_share: float = 1.0
+    diversity: bool = False
+    divergence: str = "rows"
 
     def _learn(self, task: Task) -> Result:
         learners = choose_learners(task, self.estimator, [TreeLearner()] * self.n_estimators)

@@ -1,7 +1,7 @@
 """Label propagation as an estimator."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -43,6 +43,7 @@ class NeighborVote:
         return total / total.sum(axis=1, keepdims=True)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class LabelPropagationClassifier(SemiSupervisedClassifier):
     """Labels spread along a sparse graph of nearest neighbors, on standardized columns.
 
@@ -73,26 +74,10 @@ class LabelPropagationClassifier(SemiSupervisedClassifier):
         "tol": POSITIVE,
     }
 
-    def __init__(
-        self,
-        *,
-        n_neighbors: int = 7,
-        max_unlabeled: int = 10_000,
-        max_iter: int = 1000,
-        tol: float = 1e-3,
-        unlabeled: Any = "auto",
-        categorical_features: Any = None,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.max_unlabeled = max_unlabeled
-        self.max_iter = max_iter
-        self.tol = tol
-        self.unlabeled = unlabeled
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    n_neighbors: int = 7
+    max_unlabeled: int = 10_000
+    max_iter: int = 1000
+    tol: float = 0.001
 
     def _learn(self, task: Task) -> Result:
         free, labels = task.unlabeled, task.labeled.labels

@@ -1,5 +1,6 @@
 """SETRED: self-training with editing."""
 
+from dataclasses import dataclass, field
 from statistics import NormalDist
 from typing import Any, ClassVar
 
@@ -29,6 +30,7 @@ def has_few_cut_edges(
     return (cut == 0) | (cut <= mean + _LOWEST_TENTH * np.sqrt(variance))
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class SetredClassifier(SemiSupervisedClassifier):
     """Self-training that keeps a pseudo-label only if the row's neighbors bear it out.
 
@@ -50,24 +52,9 @@ class SetredClassifier(SemiSupervisedClassifier):
 
     _allowed: ClassVar[dict[str, Allowed]] = {"pool_size": optional(whole_number(1))}
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        pool_size: int | None = 200,
-        max_iter: int = 40,
-        unlabeled: Any = "auto",
-        categorical_features: Any = None,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.estimator = estimator
-        self.pool_size = pool_size
-        self.max_iter = max_iter
-        self.unlabeled = unlabeled
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    estimator: Any = field(default=None, kw_only=False)
+    pool_size: int | None = 200
+    max_iter: int = 40
 
     def _learn(self, task: Task) -> Result:
         learners = choose_learners(task, self.estimator, [TreeLearner()])

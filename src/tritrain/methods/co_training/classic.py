@@ -1,6 +1,6 @@
 """Co-training: two views of the same rows label for each other."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
@@ -43,6 +43,7 @@ class Product:
         return product / product.sum(axis=1, keepdims=True)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class CoTrainingClassifier(SemiSupervisedClassifier):
     """Two members, each on its own columns, add their surest rows to a shared labeled set.
 
@@ -75,28 +76,11 @@ class CoTrainingClassifier(SemiSupervisedClassifier):
         "pool_size": optional(whole_number(1)),
     }
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        views: Any = None,
-        vertical: bool = False,
-        pool_size: int | None = 75,
-        max_iter: int = 30,
-        unlabeled: Any = "auto",
-        categorical_features: Any = None,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.estimator = estimator
-        self.views = views
-        self.vertical = vertical
-        self.pool_size = pool_size
-        self.max_iter = max_iter
-        self.unlabeled = unlabeled
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    estimator: Any = field(default=None, kw_only=False)
+    views: Any = None
+    vertical: bool = False
+    pool_size: int | None = 75
+    max_iter: int = 30
 
     def _learn(self, task: Task) -> Result:
         learners = choose_learners(task, self.estimator, [TreeLearner()] * 2)

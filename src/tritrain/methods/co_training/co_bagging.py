@@ -1,5 +1,6 @@
 """Co-Bagging, or co-training by committee."""
 
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from tritrain.methods.core.base import SemiSupervisedClassifier
@@ -10,6 +11,7 @@ from tritrain.methods.core.round_log import RoundLog
 from tritrain.methods.core.task import Result, Task
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class CoBaggingClassifier(SemiSupervisedClassifier):
     """Members fitted on bootstraps, each given the rows of which the others are surest.
 
@@ -37,26 +39,10 @@ class CoBaggingClassifier(SemiSupervisedClassifier):
         "pool_size": optional(whole_number(1)),
     }
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        n_estimators: int = 3,
-        pool_size: int | None = 100,
-        max_iter: int = 40,
-        unlabeled: Any = "auto",
-        categorical_features: Any = None,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.estimator = estimator
-        self.n_estimators = n_estimators
-        self.pool_size = pool_size
-        self.max_iter = max_iter
-        self.unlabeled = unlabeled
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    estimator: Any = field(default=None, kw_only=False)
+    n_estimators: int = 3
+    pool_size: int | None = 100
+    max_iter: int = 40
 
     def _learn(self, task: Task) -> Result:
         learners = choose_learners(task, self.estimator, [TreeLearner()] * self.n_estimators)

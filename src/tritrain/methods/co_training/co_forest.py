@@ -1,7 +1,7 @@
 """Co-Forest: each tree of a random forest takes pseudo-labels from all the others."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
@@ -58,6 +58,7 @@ def decide(
     return Decision(outcome="too few rows were offered to outweigh their noise", offered=len(offer))
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class CoForestClassifier(SemiSupervisedClassifier):
     """Random trees on bootstraps, each given the rows of which the others are sure.
 
@@ -85,26 +86,10 @@ class CoForestClassifier(SemiSupervisedClassifier):
         "threshold": FRACTION,
     }
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        n_estimators: int = 6,
-        threshold: float = 0.75,
-        max_iter: int = 50,
-        unlabeled: Any = "auto",
-        categorical_features: Any = None,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.estimator = estimator
-        self.n_estimators = n_estimators
-        self.threshold = threshold
-        self.max_iter = max_iter
-        self.unlabeled = unlabeled
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    estimator: Any = field(default=None, kw_only=False)
+    n_estimators: int = 6
+    threshold: float = 0.75
+    max_iter: int = 50
 
     def _learn(self, task: Task) -> Result:
         tree = TreeLearner(max_columns=int(math.log2(task.rows.matrix.shape[1] + 1)) + 1)

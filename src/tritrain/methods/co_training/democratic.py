@@ -81,6 +81,7 @@ class Voter:
         return True
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class DemocraticClassifier(SemiSupervisedClassifier):
     """Different learners vote, weighted by their accuracy, and label rows for those that disagree.
 
@@ -105,24 +106,9 @@ class DemocraticClassifier(SemiSupervisedClassifier):
 
     _allowed: ClassVar[dict[str, Allowed]] = {"max_unlabeled": optional(whole_number(1))}
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        max_unlabeled: int | None = 10_000,
-        max_iter: int = 50,
-        unlabeled: Any = "auto",
-        categorical_features: Any = None,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.estimator = estimator
-        self.max_unlabeled = max_unlabeled
-        self.max_iter = max_iter
-        self.unlabeled = unlabeled
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    estimator: Any = field(default=None, kw_only=False)
+    max_unlabeled: int | None = 10_000
+    max_iter: int = 50
 
     def _learn(self, task: Task) -> Result:
         if self.max_unlabeled and len(task.unlabeled) > self.max_unlabeled:

@@ -1,5 +1,6 @@
 """RASCO and Rel-RASCO: co-training of many members on random subspaces."""
 
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
@@ -26,6 +27,7 @@ def column_chances(task: Task, columns: np.ndarray) -> np.ndarray:
     return relevance[columns] / relevance[columns].sum()
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class RascoClassifier(SemiSupervisedClassifier):
     """Members on random halves of the columns together add rows to a shared labeled set.
 
@@ -58,28 +60,11 @@ class RascoClassifier(SemiSupervisedClassifier):
         "pool_size": optional(whole_number(1)),
     }
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        n_estimators: int = 30,
-        relevance: bool = False,
-        pool_size: int | None = 2000,
-        max_iter: int = 10,
-        unlabeled: Any = "auto",
-        categorical_features: Any = None,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.estimator = estimator
-        self.n_estimators = n_estimators
-        self.relevance = relevance
-        self.pool_size = pool_size
-        self.max_iter = max_iter
-        self.unlabeled = unlabeled
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    estimator: Any = field(default=None, kw_only=False)
+    n_estimators: int = 30
+    relevance: bool = False
+    pool_size: int | None = 2000
+    max_iter: int = 10
 
     def _learn(self, task: Task) -> Result:
         columns = usable_columns(task.rows)

@@ -1,7 +1,7 @@
 """scikit-learn's estimator protocol, written once for every method."""
 
 from abc import ABC, abstractmethod
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -18,6 +18,7 @@ from tritrain.targets import UNLABELED
 from tritrain.targets.arrays import encode_target, require_classes
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator, ABC):
     """What every estimator of tritrain has in common.
 
@@ -40,10 +41,10 @@ class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     _allowed: ClassVar[dict[str, Allowed]] = {}  # A subclass's own parameters.
 
-    unlabeled: Any
-    categorical_features: Any
-    max_iter: int
-    n_jobs: int | None
+    max_iter: int = 1
+    unlabeled: Any = "auto"
+    categorical_features: Any = None
+    n_jobs: int | None = None
     random_state: Any = None
 
     @abstractmethod

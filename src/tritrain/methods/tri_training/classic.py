@@ -1,6 +1,7 @@
 """Tri-training. Equation numbers are those of Wang and Chen (2022)."""
 
 import math
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -61,6 +62,7 @@ class TriTrainingRules:
         return self.vet(Sample(self.task.unlabeled[offered], peers[0].votes[offered]), size)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class TriTrainingClassifier(SemiSupervisedClassifier):
     """Three members, fitted on bootstraps, each given the rows on which the other two agree.
 
@@ -95,22 +97,8 @@ class TriTrainingClassifier(SemiSupervisedClassifier):
 
     _rules = TriTrainingRules
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        max_iter: int = 50,
-        unlabeled: Any = "auto",
-        categorical_features: Any = None,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.estimator = estimator
-        self.max_iter = max_iter
-        self.unlabeled = unlabeled
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    estimator: Any = field(default=None, kw_only=False)
+    max_iter: int = 50
 
     def _learn(self, task: Task) -> Result:
         learners = choose_learners(task, self.estimator, [TreeLearner()] * 3)

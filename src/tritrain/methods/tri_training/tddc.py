@@ -1,5 +1,6 @@
 """TDDC: algorithm 3 of Wang and Chen (2022). `docs/tddc.md` gives our readings of it."""
 
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 from typing import Any, ClassVar
@@ -45,6 +46,7 @@ class TDDCRules(TriTrainingRules):
         return Decision(outcome=outcome, offered=len(offer), credibility=max(scores))
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class TDDCClassifier(SemiSupervisedClassifier):
     """Tri-training with a DECORATE start, a diversity test and a credibility check.
 
@@ -91,36 +93,15 @@ class TDDCClassifier(SemiSupervisedClassifier):
         **dict.fromkeys(["diversity", "cap", "credibility", "rebuild"], SWITCH),
     }
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        artificial_share: float = 0.2,
-        max_trials: int = 50,
-        diversity: bool = True,
-        divergence: str = "rows",
-        cap: bool = True,
-        credibility: bool = True,
-        rebuild: bool = True,
-        max_iter: int = 50,
-        unlabeled: Any = "auto",
-        categorical_features: Any = None,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.estimator = estimator
-        self.artificial_share = artificial_share
-        self.max_trials = max_trials
-        self.diversity = diversity
-        self.divergence = divergence
-        self.cap = cap
-        self.credibility = credibility
-        self.rebuild = rebuild
-        self.max_iter = max_iter
-        self.unlabeled = unlabeled
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    estimator: Any = field(default=None, kw_only=False)
+    artificial_share: float = 0.2
+    max_trials: int = 50
+    diversity: bool = True
+    divergence: str = "rows"
+    cap: bool = True
+    credibility: bool = True
+    rebuild: bool = True
+    max_iter: int = 50
 
     def _learn(self, task: Task) -> Result:
         learners = choose_learners(task, self.estimator, [TreeLearner()] * 3)

@@ -1,7 +1,6 @@
 """Trio: tri-training with three strong members whose geometry comes from the unlabeled rows."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -41,6 +40,7 @@ class TrioModel:
         return softmax(self.slope * as_probabilities(opinion * self.class_weights))
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class TrioClassifier(SemiSupervisedClassifier):
     """A forest, a kernel machine and a linear model that label for each other. The default method.
 
@@ -68,20 +68,7 @@ class TrioClassifier(SemiSupervisedClassifier):
     ['low', 'high']
     """
 
-    def __init__(
-        self,
-        *,
-        max_iter: int = 1,
-        unlabeled: Any = "auto",
-        categorical_features: Any = None,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.max_iter = max_iter
-        self.unlabeled = unlabeled
-        self.categorical_features = categorical_features
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    max_iter: int = 1
 
     @one_blas_thread()
     def _learn(self, task: Task) -> Result:
