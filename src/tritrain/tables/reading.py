@@ -55,8 +55,6 @@ def read_blocks(path: str | Path, options: ReadOptions = _DEFAULTS) -> Iterator[
     path = Path(path)
     try:
         _check_is_file(path)
-        if options.encoding is not None:
-            _check_encoding(options.encoding)
         format = options.input_format or _binary_format(path)
         if format is None:
             with open_lines(path, options.encoding, options.likely_encoding) as lines:
@@ -91,13 +89,6 @@ def _check_is_file(path: Path) -> None:
         raise InputError("It is a pipe or a device; save the table to a file first.")
     if not path.stat().st_size:
         raise NoRowsError("It is empty.")
-
-
-def _check_encoding(name: str) -> None:
-    try:
-        "a".encode(name)
-    except (LookupError, ValueError):
-        raise InputError(f"--encoding {name} is unknown. Try utf-8, cp1252 or gbk.") from None
 
 
 def _binary_format(path: Path) -> str | None:

@@ -99,7 +99,11 @@ class _BoundedGzip(gzip.GzipFile):
 def open_lines(path: Path, encoding: str | None, likely: str | None = None) -> Iterator[Lines]:
     gzipped = is_gzip(path)
     with cast(IO[bytes], _BoundedGzip(path) if gzipped else path.open("rb")) as file:
-        encoding = codecs.lookup(encoding or _guess_encoding(file, likely)).name
+        encoding = encoding or _guess_encoding(file, likely)
+        try:
+            "a".encode(encoding := codecs.lookup(encoding).name)  # rot13 is a codec too
+        except (LookupError, ValueError):
+            raise InputError(f"--encoding {encoding} is unknown. Try utf-8 or cp1252.") from None
         file.seek(0)
         decoder = codecs.getincrementaldecoder(encoding)()
 

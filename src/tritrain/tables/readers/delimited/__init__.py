@@ -14,7 +14,7 @@ from tritrain.tables import escaping
 from tritrain.tables.readers import header
 from tritrain.tables.readers.blocks import TEXT, columns_of, is_blank, text_frame
 from tritrain.tables.readers.delimited import regular
-from tritrain.tables.readers.delimited.dialect import describe, find_dialect, leading_rows
+from tritrain.tables.readers.delimited.dialect import describe, find_dialect
 from tritrain.tables.readers.delimited.records import records
 from tritrain.tables.readers.lines import Lines, open_lines
 from tritrain.tables.table import Dialect, Layout, ReadOptions, Table, block_rows, plain_suffix
@@ -24,14 +24,17 @@ _KEPT_SUFFIXES = (".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", ".data")
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Table]:
+    layout, decisions = _read_head(path, options)
     with open_lines(path, options.encoding) as lines:
-        layout, decisions = _read_head(lines, options, plain_suffix(path))
+        n_head_rows = len(layout.title_rows) + layout.has_header
+        list(islice(lines, layout.dialect.sep_line))
+        list(islice(records(lines, layout.dialect), n_head_rows))
         unescape = options.unescape
         if unescape is None:
             unescape = escaping.is_own_output(list(layout.header))
         if unescape:
             layout = _unescaped(layout)
-        next_row = len(layout.title_rows) + layout.has_header + 1
+        next_row = n_head_rows + 1
         step = block_rows(len(layout.header))
         for columns in _chunks(lines, layout.dialect, len(layout.header), decisions):
             numbers = np.arange(next_row, next_row + len(columns[0]))
@@ -46,26 +49,25 @@ def read(path: Path, options: ReadOptions) -> Iterator[Table]:
                 yield Table(text_frame(layout.header, parts, rows), rows, layout, {}, decisions)
 
 
-def _read_head(lines: Lines, options: ReadOptions, suffix: str) -> tuple[Layout, list[str]]:
-    """Decide the layout, and leave `lines` at the first row of data."""
+def _read_head(path: Path, options: ReadOptions) -> tuple[Layout, list[str]]:
+    suffix, rows = plain_suffix(path), []
     prefer_tab = options.input_format == "tsv" or suffix in (".tsv", ".tab")
-    dialect = find_dialect(lines, options, prefer_tab)
-    rows, left_over = leading_rows("".join(lines.sample(header.SAMPLE_ROWS)), dialect)
-    if left_over and len(rows) < 10:  # a very long cell, or an unclosed quote to report
-        lines.put_back(lines.chunk(CHUNK_BYTES))
-        rows, left_over = leading_rows("".join(lines.waiting), dialect)
-        if left_over and len(rows) < 10:
-            list(islice(records(lines, dialect), 10))
-        rows = rows[: header.SAMPLE_ROWS]
+    with open_lines(path, options.encoding) as lines:
+        dialect = find_dialect(lines, options, prefer_tab)
+        list(islice(lines, dialect.sep_line))
+        n_lines = len(lines.sample(header.SAMPLE_ROWS))  # fewer if they are long
+        for _, cells in records(lines, dialect):
+            rows.append(cells)
+            if lines.number > n_lines and len(rows) >= 10:
+                break
+        is_whole_file = not lines.sample(1)
     start, decisions = header.settle(rows, options)
     body = [row for row in rows[start.index :] if header.reach(row)]
     if start.is_header:
         named = header.name_columns(body[0], _width_under_header(body))
         decisions += header.renamings(named)
     else:
-        is_whole_file = len(lines.sample(len(rows) + 1)) <= len(rows)
         named = header.generated_header(_width_without_header(body, options, is_whole_file))
-    list(islice(records(lines, dialect), start.index + bool(start.is_header)))
     if suffix not in _KEPT_SUFFIXES:
         suffix = ".tsv" if dialect.delimiter == "\t" else ".csv"
     layout = Layout(

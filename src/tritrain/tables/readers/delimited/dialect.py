@@ -2,11 +2,9 @@
 
 import re
 from collections import Counter
-from contextlib import suppress
 
 from tritrain.errors import InputError
 from tritrain.tables.names import name_key
-from tritrain.tables.readers.delimited.records import records
 from tritrain.tables.readers.header import SAMPLE_ROWS, wanted_names
 from tritrain.tables.readers.lines import Lines
 from tritrain.tables.table import Dialect, ReadOptions
@@ -19,11 +17,9 @@ _SAMPLE_LINES = 100
 
 
 def find_dialect(lines: Lines, options: ReadOptions, prefer_tab: bool) -> Dialect:
-    """Decide from the first lines. Only a `sep=` line is used up."""
+    """Decide from the first lines."""
     sep_line = _SEP_LINE.fullmatch("".join(lines.sample(1)))
-    if sep_line:
-        next(lines)
-    sample = lines.sample(SAMPLE_ROWS)
+    sample = lines.sample(SAMPLE_ROWS)[bool(sep_line) :]
     # Comments are prose, and would speak for spaces. The last one may be the header.
     first = next((n for n, line in enumerate(sample) if not line.startswith("# ")), 0)
     text = "".join(sample[max(first - 1, 0) :][:_SAMPLE_LINES])
@@ -48,18 +44,6 @@ def describe(dialect: Dialect) -> str:
     name = _NAMES.get(dialect.delimiter)
     between = "runs of spaces" if dialect.runs else f"{name}s" if name else repr(dialect.delimiter)
     return f"Read as text with {between} between cells (--delimiter)."
-
-
-def leading_rows(text: str, dialect: Dialect) -> tuple[list[list[str]], int]:
-    """The rows of a sample, which may end inside quotes, and how many lines were left over."""
-    lines = Lines(lambda size: b"")
-    lines.put_back(text.encode())
-    total, done, rows = len(lines.waiting), 0, []
-    with suppress(InputError):  # reading proper reports it
-        for _, cells in records(lines, dialect):
-            rows.append(cells)
-            done = lines.number
-    return rows, total - done
 
 
 def _named_delimiter(typed: str) -> str:

@@ -67,8 +67,7 @@ def _kinds(path: Path, options: ReadOptions) -> dict[str, set[type]]:
             else:
                 for number, line in _filled_lines(lines, data):
                     for key, value in _checked(line, number).items():
-                        is_huge = type(value) is int and value.bit_length() > 63
-                        kinds[key].add(object if is_huge else type(value))
+                        kinds[key].add(type(value))
             limits.COLUMNS.check(len(kinds), "The table")
             if len(kinds) > 100:  # Most rows may lack most keys.
                 limits.EXPANDED_CELLS.check(lines.number * len(kinds), "The table")

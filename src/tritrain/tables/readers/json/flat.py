@@ -7,7 +7,6 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import json as arrow_json
 
 from tritrain.tables.readers.blocks import TEXT, text_array
@@ -40,9 +39,7 @@ def parse_flat(data: bytes, kinds: Mapping[str, set[type]]) -> pa.Table | None:
         table.validate(full=True)
     except pa.ArrowException:
         return None
-    floats = (column for column in table.columns if column.type == pa.float64())
-    is_exact = all(pc.all(pc.less(pc.abs(f), 2.0**53), min_count=0).as_py() for f in floats)
-    return table if is_exact and len(table) == n_lines else None
+    return table if len(table) == n_lines else None
 
 
 def exact_columns(table: pa.Table, data: bytes, rows: np.ndarray) -> Iterator[pd.Series]:
