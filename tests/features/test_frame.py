@@ -120,7 +120,7 @@ def test_decoding_made_up_rows(frame):
     encoder, matrix = FrameEncoder.fit(frame)
     made_up = matrix[:1].copy()
     made_up[0, [0, 2, 3, 4, 5]] = 6.7, 0, 0, -0.4, 300
-    row = encoder.decode(made_up, frame[:1]).iloc[0]
+    row = encoder.decode(made_up, frame).iloc[0]
     assert row[["row", "color", "size", "flag", "maybe"]].tolist() == [7, "blue", "s", False, 127]
     assert row["note"] == frame["note"].iloc[0]
 

@@ -4,6 +4,7 @@ import datetime
 import functools
 import re
 import unicodedata
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -96,7 +97,7 @@ def parse_dates(cells: Cells, order: str | None) -> Parsed:
     if parsed.doubtful and rivals and order != "ymd":
         spans = {name: _span(candidates[name][~blank]) for name in DATE_ORDERS}
         if spans["ymd"] >= min(spans[name] for name in rivals):
-            return parsed.without("ymd")
+            return replace(parsed, misfits={**parsed.misfits, "ymd": len(cells) + 1})
     return parsed
 
 

@@ -1,12 +1,10 @@
 """Deciding how each column of a table is read, and telling the user what was decided."""
 
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from tritrain.columns.conventions import settle_conventions
 from tritrain.columns.drift import Drift, RowNumbers
@@ -20,7 +18,6 @@ from tritrain.tables.names import added_columns, find_column, quoted
 
 _KIND_OF_OPTION = {kind.option: kind for kind in KINDS}
 _MOST_NOTES = 30
-_THREADED_ROWS = 50_000
 
 
 def infer_and_parse(
@@ -57,17 +54,9 @@ def infer_and_parse(
         why_not = not option and reason_to_ignore(found, labeled, rows, size, stated == "index")
         return Column(name, why_not) if why_not else found
 
-    features = {name: series for name, series in cells.items() if name != target}
-    if len(cells) < _THREADED_ROWS:
-        decided = list(map(decide, features, features.values()))
-    else:
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow and NumPy release the GIL.
-            decided = list(pool.map(decide, features, features.values()))
-    used = [found for found in decided if isinstance(found, Finding)]
-    columns = {
-        name: found.column if isinstance(found, Finding) else found
-        for name, found in zip(features, decided, strict=True)
-    }
+    decided = {name: decide(name, series) for name, series in cells.items() if name != target}
+    used = [found for found in decided.values() if isinstance(found, Finding)]
+    columns = {name: column for name, column in decided.items() if isinstance(column, Column)}
     if not used:
         raise InputError(_nothing_to_learn_from(list(columns.values())))
     decimal = settle_conventions(used, options)
@@ -85,7 +74,7 @@ def infer_and_parse(
             notes.append(f"{name!r} is used, but it {why}. --ignore {name!r} leaves it out.")
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES:] = [f"{len(notes) - _MOST_NOTES:,} more notes on columns are left out."]
-    schema = Schema(tuple(columns.values()), decimal, options.missing)
+    schema = Schema(tuple(columns[name] for name in decided), decimal, options.missing)
     parsed = typed_frame(used, cells.index)
     return schema, parsed, _ignored_notes(schema, chosen.keys() | added) + notes
 

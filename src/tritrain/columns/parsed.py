@@ -1,7 +1,7 @@
 """The result of parsing a column, and the choice between ways to read the same cells."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -50,9 +50,6 @@ class Parsed:
         """The values of the cells that were read."""
         unknown = self.blank | self.odd
         return self.values[~unknown] if unknown.any() else self.values
-
-    def without(self, convention: str) -> "Parsed":
-        return replace(self, misfits={**self.misfits, convention: len(self.blank) + 1})
 
     @property
     def _most_slips(self) -> float:

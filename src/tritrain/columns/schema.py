@@ -44,8 +44,8 @@ class Schema:
 
     def decimal_in(self, cells: pd.DataFrame) -> str:
         """The decimal mark that these rows show, or else the training file's."""
-        numbers = [column for column in self.used if isinstance(column, Number)]
-        return shared_convention(f.parsed for f in parse_columns(numbers, cells)) or self.decimal
+        numbers = (f.parsed for f in self._parse(cells) if isinstance(f.column, Number))
+        return shared_convention(numbers) or self.decimal
 
     def with_options(self, options: ColumnOptions) -> "Schema":
         """The schema for a file with its own decimal mark, date order or missing marks."""
@@ -77,20 +77,15 @@ class Schema:
                 return at, column.name, mine.iloc[at], theirs.iloc[at]
         return None
 
+    def _parse(self, table: pd.DataFrame) -> list[Finding]:
+        used, every = self.used, [Cells(column, self.missing) for _, column in table.items()]
+        places = match_columns(table.columns, [column.name for column in used])
+        return [Finding(c, every[i], c.parse(every[i])) for c, i in zip(used, places, strict=True)]
+
     def _read(self, table: pd.DataFrame) -> list[Finding]:
-        findings = parse_columns(self.used, table, self.missing)
+        findings = self._parse(table)
         require_same_conventions(findings)
         return findings
-
-
-def parse_columns(
-    columns: Sequence[Column], table: pd.DataFrame, missing: Sequence[str] = ()
-) -> list[Finding]:
-    """Find each column in the table by its name, and parse it."""
-    places = match_columns(table.columns, [column.name for column in columns])
-    series = [column for _, column in table.items()]
-    every = [Cells(series[place], missing) for place in places]
-    return [Finding(c, cells, c.parse(cells)) for c, cells in zip(columns, every, strict=True)]
 
 
 def typed_frame(findings: Sequence[Finding], index: pd.Index) -> pd.DataFrame:

@@ -11,7 +11,6 @@ from sklearn.utils import check_array
 from tritrain.columns import Schema
 from tritrain.errors import InputError
 from tritrain.features.frame import FrameEncoder, to_pandas
-from tritrain.tables.names import match_columns
 
 # A checked X: a pandas frame, an array of float64, or a CSR matrix of float64.
 CheckedX = Any
@@ -44,14 +43,8 @@ def take_rows(table: CheckedX, index: np.ndarray | slice) -> CheckedX:
     return table.iloc[index] if isinstance(table, pd.DataFrame) else table[index]
 
 
-def take_columns(table: CheckedX, columns: np.ndarray, encoder: "Encoder") -> CheckedX:
-    """The columns that had these positions when the encoder was fitted."""
-    if not isinstance(table, pd.DataFrame):
-        return table[:, columns]
-    if isinstance(encoder, FrameEncoder) and tuple(map(str, table.columns)) != encoder.names:
-        names = [encoder.names[i] for i in columns]
-        return table.iloc[:, match_columns(table.columns.tolist(), names)].set_axis(names, axis=1)
-    return table.iloc[:, columns]
+def take_columns(table: CheckedX, columns: np.ndarray) -> CheckedX:
+    return table.iloc[:, columns] if isinstance(table, pd.DataFrame) else table[:, columns]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +60,8 @@ class ArrayEncoder:
             table = table.to_numpy(dtype=np.float64, na_value=np.nan)
         return np.ascontiguousarray(table.toarray() if sparse.issparse(table) else table)
 
-    def decode(self, matrix: np.ndarray, template: CheckedX) -> CheckedX:
-        return type(template)(matrix) if sparse.issparse(template) else matrix
+    def decode(self, matrix: np.ndarray, seen: CheckedX) -> CheckedX:
+        return type(seen)(matrix) if sparse.issparse(seen) else matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,8 +93,9 @@ class FoldingEncoder:
         folded = _without_blanks(table).astype(np.float32) @ self.axes
         return np.hstack([table[:, self.source[~self.embedded]].toarray(), folded], dtype=float)
 
-    def decode(self, matrix: np.ndarray, template: CheckedX) -> CheckedX:
-        return template  # A dense row of so many columns would be no likelier than a real one.
+    def decode(self, matrix: np.ndarray, seen: CheckedX) -> CheckedX:
+        # A dense row of so many columns would be no likelier than a real one.
+        return seen[np.arange(len(matrix)) % seen.shape[0]]
 
 
 Encoder = ArrayEncoder | FoldingEncoder | FrameEncoder
@@ -129,10 +123,7 @@ def fit_encoder(
 def align(table: CheckedX, encoder: Encoder, n_columns: int, owner: str) -> CheckedX:
     """New rows with the columns that were fitted: by name for frames, otherwise by position."""
     if isinstance(encoder, FrameEncoder) and isinstance(table, pd.DataFrame):
-        place = {str(name): i for i, name in enumerate(table.columns)}
-        if not all(name in place for name in encoder.names):
-            return table  # The encoder matches loosely, or names what is missing.
-        return table.iloc[:, [place[name] for name in encoder.names]]
+        return encoder.align(table)
     if table.shape[1] != n_columns:
         raise InputError(
             f"X has {table.shape[1]} features, but {owner} is expecting {n_columns} "

@@ -74,7 +74,7 @@ class FrameEncoder:
             raise InputError(
                 f"There is nothing to learn from {quoted(names)}: no value or word is in two rows."
             )
-        return self, self._assemble(frame, self.numbers, self.numbers, findings)
+        return self, self._assemble(frame, self.numbers, findings)
 
     @cached_property
     def source(self) -> np.ndarray:
@@ -90,32 +90,31 @@ class FrameEncoder:
 
     def encode(self, frame: pd.DataFrame) -> np.ndarray:
         """The matrix of new rows. NaN is a missing value, or a category not seen before."""
-        places = self._find(frame)
-        is_copied = _is_numeric(frame)[places[self.numbers]]
+        frame = self.align(frame)
+        is_copied = _is_numeric(frame)[self.numbers]
         # What came as numbers when fitting may come as text now.
         typed = [Number(self.names[i], convention=".") for i in self.numbers[~is_copied]]
         findings = []
         for column in (*typed, *self.columns):
-            cells = Cells(frame.iloc[:, places[self._place[column.name]]])
+            cells = Cells(frame.iloc[:, self._place[column.name]])
             findings.append(Finding(column, cells, column.parse(cells)))
         for found in findings[: len(typed)]:
             if found.parsed.odd.any() and not found.cells.holds_numbers:
                 name = found.column.name
                 raise InputError(f"The column {name!r} held numbers, and now holds text.")
         require_same_conventions(findings, is_frame=True)
-        copied = self.numbers[is_copied]
-        return self._assemble(frame, places[copied], copied, findings)
+        return self._assemble(frame, self.numbers[is_copied], findings)
 
-    def decode(self, matrix: np.ndarray, template: pd.DataFrame) -> pd.DataFrame:
-        """Made-up rows as a frame like `template`, which supplies their dates and text."""
-        template = template.reset_index(drop=True)
-        cells = dict(enumerate(column for _, column in template.items()))
-        places = self._find(template)
+    def decode(self, matrix: np.ndarray, seen: pd.DataFrame) -> pd.DataFrame:
+        """Made-up rows as a frame like `seen`, whose rows lend them their dates and text."""
+        made_up = seen.take(np.arange(len(matrix)) % len(seen)).reset_index(drop=True)
         decoders = {self._place[column.name]: column.decode for column in self.columns}
         for i in np.unique(self.source):
             values = matrix[:, self.source.searchsorted(i)]
-            cells[places[i]] = decoders.get(i, numbers_like)(values, cells[places[i]])
-        return pd.DataFrame(cells).set_axis(template.columns, axis=1)
+            cells = decoders.get(i, numbers_like)(values, seen.iloc[:, i])
+            if cells is not None:
+                made_up.isetitem(i, cells)
+        return made_up
 
     @cached_property
     def _place(self) -> dict[str, int]:
@@ -132,29 +131,29 @@ class FrameEncoder:
         if len(np.unique(self.source)) != len(self.numbers) + len(self.columns):
             raise ValueError("a frame's names and columns do not fit together")
 
-    def _find(self, frame: pd.DataFrame) -> np.ndarray:
-        """For each fitted column that is used, its place in `frame`."""
-        given = frame.columns.tolist()
-        places = np.arange(len(self.names))
-        if tuple(given) != self.names:
-            used = np.unique(self.source)
-            places[used] = match_columns(given, [self.names[i] for i in used])
-        return places
+    def align(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """The fitted columns in their order, found by name. Those of no use may be absent."""
+        given = list(map(str, frame.columns.tolist()))
+        if tuple(given) == self.names:
+            return frame
+        used = {self.names[i] for i in self.source}
+        names = [name for name in self.names if name in used or name in given]
+        found = frame.iloc[:, match_columns(given, names)]
+        if set(given) >= set(self.names):
+            return found  # A user's Pipeline may know the columns by labels that are not text.
+        return found.set_axis(names, axis=1).reindex(columns=self.names)
 
-    def _assemble(
-        self, frame: pd.DataFrame, given: np.ndarray, fitted: np.ndarray, findings: list[Finding]
-    ) -> np.ndarray:
-        """Copy the columns at the `given` places to the `fitted` ones, and encode the findings."""
-        if not np.array_equal(given, np.arange(frame.shape[1])):
-            frame = frame.take(given, axis=1)
+    def _assemble(self, frame: pd.DataFrame, copied: np.ndarray, rest: list[Finding]) -> np.ndarray:
+        if not np.array_equal(copied, np.arange(frame.shape[1])):
+            frame = frame.take(copied, axis=1)
         numbers = frame.to_numpy(np.float64, na_value=np.nan)
         if np.isinf(numbers).any():
-            raise _infinity(self.names[fitted[np.isinf(numbers).any(axis=0).argmax()]])
-        if not findings:
+            raise _infinity(self.names[copied[np.isinf(numbers).any(axis=0).argmax()]])
+        if not rest:
             return np.array(numbers, order="C")
         matrix = np.empty((len(numbers), len(self.source)))
-        matrix[:, self.source.searchsorted(fitted)] = numbers
-        for found in findings:
+        matrix[:, self.source.searchsorted(copied)] = numbers
+        for found in rest:
             column, parsed = found.column, found.parsed
             if isinstance(column, Number) and found.cells.holds_numbers and parsed.odd.any():
                 raise _infinity(column.name)

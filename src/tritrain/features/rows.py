@@ -128,7 +128,7 @@ class Rows:
             places = self.places_of(columns)
             matrix = self.matrix.take(places, axis=1)
             encoder = ArrayEncoder(self.levels[places], self.source[places], self.embedded[places])
-        return Rows(matrix, encoder, lambda: take_columns(self.original, columns, self.encoder))
+        return Rows(matrix, encoder, lambda: take_columns(self.original, columns))
 
     def extend(self, matrix: np.ndarray) -> "Rows":
         """These rows followed by made-up ones."""
@@ -139,12 +139,7 @@ class Rows:
 
     def like(self, matrix: np.ndarray) -> "Rows":
         """Made-up rows. In their original form, they borrow what a number cannot give back."""
-
-        def decode() -> CheckedX:
-            template = take_rows(self.original, np.arange(len(matrix)) % len(self))
-            return self.encoder.decode(matrix, template)
-
-        return self._derive(matrix, decode)
+        return self._derive(matrix, lambda: self.encoder.decode(matrix, self.original))
 
     def _derive(self, matrix: np.ndarray, original: Callable[[], CheckedX]) -> "Rows":
         return Rows(matrix, self.encoder, original, self)

@@ -24,6 +24,7 @@ MISSING_NUMBER_MARKS = MISSING_MARKS | {
 _PADDING = " \0\t\r\n\v\f\xa0\u2002\u2003\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 _PROBED_CELLS = 12
 _TRIM = pc.TrimOptions(_PADDING)
+_NUMBER_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal")
 _NUMBER_TYPES = (int, float, Decimal, np.integer, np.floating)
 
 
@@ -66,12 +67,8 @@ def spread(n: int, most: int) -> np.ndarray:
     """At most `most` places from all over `range(n)`, the same ones every time."""
     if n <= most:
         return np.arange(n)
-    # An even stride could fall in step with a table that repeats itself.
-    steps = np.arange(most)
-    stride = n / most
-    return (steps * stride).astype(np.intp) + (steps * 0.6180339887 % 1 * int(stride)).astype(
-        np.intp
-    )
+    # Not an even stride, which could fall in step with a table that repeats itself.
+    return np.sort(np.random.default_rng(0).choice(n, most, replace=False))
 
 
 class Cells:
@@ -90,12 +87,7 @@ class Cells:
     @cached_property
     def holds_numbers(self) -> bool:
         """Whether every filled cell is stored as a number, so that no text needs reading."""
-        return self.dtype.kind in "fium" or self._objects in (
-            "integer",
-            "floating",
-            "mixed-integer-float",
-            "decimal",
-        )
+        return self.dtype.kind in "fium" or self._objects in _NUMBER_OBJECTS
 
     @cached_property
     def numbers(self) -> np.ndarray | None:

@@ -81,9 +81,9 @@ class Column:
         """The rows as numbers and category codes, with NaN for what is not known."""
         return parsed.values[:, None]
 
-    def decode(self, values: np.ndarray, template: pd.Series) -> Any:
-        """Cells for made-up values of the first output, or else the template's own."""
-        return template
+    def decode(self, values: np.ndarray, seen: pd.Series) -> Any:
+        """Cells like those `seen` for made-up values of the first output. None if it cannot."""
+        return None
 
     def profiled(self, parsed: Parsed) -> Self:
         """This column with the counts that later rows are compared with."""

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from tritrain.columns.kinds.base import FEWEST_IDS, NEARLY_UNIQUE, Column, Finding
-from tritrain.columns.kinds.number import numbers_like
 from tritrain.columns.parsed import Parsed
 from tritrain.columns.profile import LOW, ODD, Profile, count_cells
 from tritrain.columns.spellings import group_spellings, match_spellings, tidy
@@ -116,25 +115,16 @@ class Category(Column):
     def encode(self, parsed: Parsed) -> np.ndarray:
         return np.where(parsed.values < 0, np.nan, parsed.values)[:, None]
 
-    def decode(self, values: np.ndarray, template: pd.Series) -> Any:
-        known = ~np.isnan(values)
-        codes = np.rint(np.where(known, values, 0)).clip(0, len(self.levels) - 1).astype(int)
-        names = pd.Series(self.levels, dtype="str").take(codes).where(known)
-        if isinstance(template.dtype, pd.StringDtype):
-            return names.array.astype(template.dtype)
-        if template.dtype.kind in "fiu":
-            return numbers_like(pd.to_numeric(names, errors="coerce").to_numpy(float), template)
-        # Only the template knows whether a category is stored as text, a number or a boolean.
-        stored = template
-        if isinstance(template.dtype, pd.CategoricalDtype):
-            stored = pd.Series(template.dtype.categories, dtype=template.dtype)
+    def decode(self, values: np.ndarray, seen: pd.Series) -> Any:
+        # Only real cells know a category's name, and whether it is stored as text or a number.
+        examples = seen
+        if isinstance(seen.dtype, pd.CategoricalDtype):
+            examples = pd.concat([seen, pd.Series(seen.dtype.categories, dtype=seen.dtype)])
         example = np.full(len(self.levels) + 1, -1)
-        example[self.parse(Cells(stored)).values] = np.arange(len(stored))
-        rows = np.where(known, example[codes], -1)
-        own = len(stored) + np.arange(len(template))
-        return (
-            pd.concat([stored, template]).take(np.where(rows < 0, own, rows)).reset_index(drop=True)
-        )
+        example[self.parse(Cells(examples)).values] = np.arange(len(examples))
+        codes = np.nan_to_num(np.rint(values).clip(0, len(self.levels) - 1), nan=-1).astype(int)
+        rows = np.where(example[codes] < 0, np.arange(len(values)) % len(seen), example[codes])
+        return examples.take(rows).reset_index(drop=True)
 
     def profiled(self, parsed: Parsed) -> Self:
         # Good and Turing: a cell counts as new if, without it, its value would not be a level.

@@ -52,9 +52,9 @@ class Number(Measured):
     def differs(self, copy: pd.Series, original: pd.Series) -> np.ndarray:
         return ~np.isclose(copy, original, 1e-4, 1e-9, equal_nan=True)
 
-    def decode(self, values: np.ndarray, template: pd.Series) -> Any:
-        is_stored = Cells(template).holds_numbers and template.dtype.kind != "m"
-        return numbers_like(values, template) if is_stored else template
+    def decode(self, values: np.ndarray, seen: pd.Series) -> Any:
+        is_stored = Cells(seen).holds_numbers and seen.dtype.kind != "m"
+        return numbers_like(values, seen) if is_stored else None
 
     def profiled(self, parsed: Parsed) -> Self:
         return replace(self, profile=Profile.of(parsed, usual_range(parsed)))
