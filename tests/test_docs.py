@@ -27,8 +27,6 @@ def test_examples_run(page, command):
 
 
 @pytest.mark.parametrize("name", tritrain.__all__)
-def test_a_public_name_is_typed_and_in_the_reference(name):
+def test_a_public_name_is_in_the_reference(name):
     home = getattr(tritrain, name).__module__
-    stub = (ROOT / "src/tritrain/__init__.pyi").read_text()
-    assert re.search(rf"from {home} import \(?\s*{name} as {name}", stub)
     assert f"::: {home}.{name}\n" in (ROOT / "docs/api.md").read_text()

@@ -1,20 +1,6 @@
 """The researcher's studies: `compare`, `reproduce` and `LabeledKFold`."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+import lazy_loader
 
-if TYPE_CHECKING:
-    from tritrain.evaluation.comparison import compare
-    from tritrain.evaluation.results import Comparison
-    from tritrain.evaluation.splitter import LabeledKFold
-
-__all__ = ["Comparison", "LabeledKFold", "compare"]
-
-_HOMES = {"Comparison": "results", "LabeledKFold": "splitter", "compare": "comparison"}
-
-
-def __getattr__(name: str) -> Any:
-    """Each name loads on first use, since the baselines are slow to import."""
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+# The names of __init__.pyi, each imported on first use, so that the command starts at once.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

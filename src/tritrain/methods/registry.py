@@ -1,9 +1,9 @@
 """The methods by the names that the command knows them by. Importing this loads none of them."""
 
 from collections.abc import Mapping
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+import tritrain
 from tritrain.errors import InputError
 
 if TYPE_CHECKING:
@@ -11,37 +11,35 @@ if TYPE_CHECKING:
 
 DEFAULT_METHOD = "trio"
 
-# Name: (module, class).
 METHODS = {
-    "trio": ("trio.classifier", "TrioClassifier"),
-    "tddc": ("tri_training.tddc", "TDDCClassifier"),
-    "tri": ("tri_training.classic", "TriTrainingClassifier"),
-    "tri-d": ("tri_training.disagreement", "DisagreementTriTrainingClassifier"),
-    "tce": ("tri_training.cross_entropy", "CrossEntropyTriTrainingClassifier"),
-    "de-tri": ("tri_training.edited", "EditedTriTrainingClassifier"),
-    "co-training": ("co_training.classic", "CoTrainingClassifier"),
-    "co-forest": ("co_training.co_forest", "CoForestClassifier"),
-    "co-bagging": ("co_training.co_bagging", "CoBaggingClassifier"),
-    "democratic": ("co_training.democratic", "DemocraticClassifier"),
-    "rasco": ("co_training.rasco", "RascoClassifier"),
-    "setred": ("setred", "SetredClassifier"),
-    "decorate": ("decorate", "DecorateClassifier"),
-    "propagation": ("propagation", "LabelPropagationClassifier"),
+    "trio": "TrioClassifier",
+    "tddc": "TDDCClassifier",
+    "tri": "TriTrainingClassifier",
+    "tri-d": "DisagreementTriTrainingClassifier",
+    "tce": "CrossEntropyTriTrainingClassifier",
+    "de-tri": "EditedTriTrainingClassifier",
+    "co-training": "CoTrainingClassifier",
+    "co-forest": "CoForestClassifier",
+    "co-bagging": "CoBaggingClassifier",
+    "democratic": "DemocraticClassifier",
+    "rasco": "RascoClassifier",
+    "setred": "SetredClassifier",
+    "decorate": "DecorateClassifier",
+    "propagation": "LabelPropagationClassifier",
 }
 
 
 def method_class(name: str) -> "type[SemiSupervisedClassifier]":
     if name not in METHODS:
         raise InputError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
-    module, class_name = METHODS[name]
-    return getattr(import_module(f"tritrain.methods.{module}"), class_name)
+    return getattr(tritrain, METHODS[name])
 
 
 def method_name(estimator: "SemiSupervisedClassifier") -> str:
     """The name of a built-in method. A subclass has none, since it may behave otherwise."""
     kind = type(estimator)
-    for name, (module, class_name) in METHODS.items():
-        if (kind.__module__, kind.__name__) == (f"tritrain.methods.{module}", class_name):
+    for name, class_name in METHODS.items():
+        if kind.__name__ == class_name and kind is method_class(name):
             return name
     raise InputError(f"{kind.__name__} is not one of tritrain's own estimators.")
 

@@ -1,48 +1,32 @@
 """Bringing the objects of an older model file into the current format."""
 
+import re
 from typing import Any
 
 # A stored object, `{"type": name, "fields": {...}}`, with its values still in their stored form.
 Stored = dict[str, Any]
 
-# Version 1 named each type after its class at the time.
+# Version 1 named each type after its class at the time. Any other is now that name in words.
 _TYPES = {
-    "TableModel": "table model",
     "SavedEstimator": "estimator",
-    "Calibration": "calibration",
     "Step": "round",
-    "Schema": "schema",
     "Profile": "column profile",
     "ArrayEncoder": "array input",
     "FoldingEncoder": "sparse input",
     "FrameEncoder": "frame input",
     "TextSpace": "words",
     "Scaler": "standardization",
-    "Trees": "trees",
-    "TreeMember": "tree member",
-    "SmoothedTree": "smoothed tree",
-    "SmoothedTreeMember": "smoothed tree member",
     "GaussianBayes": "naive bayes",
     "BayesMember": "naive bayes member",
     "NeighborVote": "neighbors member",
     "AdaptedMember": "scikit-learn member",
-    "ViewMember": "view member",
     "Average": "mean",
     "Vote": "majority vote",
-    "Product": "product",
     "GroupVote": "weighted vote",
     "Committee": "trio",
     "Evener": "rank scaling",
-    "Projection": "projection",
-    "Geometry": "geometry",
-    "ForestMember": "forest member",
     "View": "feature map",
-    "KernelMember": "kernel member",
-    "LinearMember": "linear member",
     "Blend": "weighted mean",
-    "DiffusionMap": "diffusion map",
-    "Discriminant": "discriminant",
-    "KernelRidge": "kernel ridge",
     "RankWarp": "rank transform",
 }
 _FIELDS = {"evener": "scaling", "favor": "class_weights", "view": "feature_map"}
@@ -73,7 +57,8 @@ def _from_version_1(stored: Stored, objects: list[Stored]) -> Stored:
             fields = {"columns": fields["coders"]} | {n: fields[n] for n in ("names", "numbers")}
         case "View":
             fields["space"] = _SPACES.get(fields["space"], fields["space"])
-    return {"type": _TYPES[stored["type"]], "fields": fields}
+    in_words = re.sub("(?<=.)(?=[A-Z])", " ", stored["type"]).lower()
+    return {"type": _TYPES.get(stored["type"], in_words), "fields": fields}
 
 
 def _column(fields: dict[str, Any]) -> Stored:

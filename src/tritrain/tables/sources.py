@@ -84,17 +84,16 @@ class Source:
                 if not isinstance(key, int | np.integer) or not 0 <= key < 2**62:
                     raise InputError(f"Rows go by their position from 0 here, not by {key!r}.")
             return pd.Index(keys, int)
-        found = []
-        for key in keys:
-            if key not in self.index:
-                raise InputError(f"The frame's index has no row {key!r}.")
-            found.append(self.index.get_loc(key))
-            if not isinstance(found[-1], int | np.integer):
-                found[-1] = np.arange(len(self.index))[found[-1]]
-                if len(found[-1]) > 1:
-                    raise InputError(f"{key!r} names several rows. Give the frame a unique index.")
-                found[-1] = found[-1][0]
-        return pd.Index(found, int)
+        every = np.arange(len(self.index))
+        found = [
+            np.ravel(every[self.index.get_loc(key)]) if key in self.index else every[:0]
+            for key in keys
+        ]
+        for key, places in zip(keys, found, strict=True):
+            if len(places) != 1:
+                problem = "several rows" if len(places) else "no row"
+                raise InputError(f"The frame's index has {problem} {key!r}.")
+        return pd.Index([places[0] for places in found], int)
 
     def numbers_of(self, positions: pd.Index) -> np.ndarray:
         """Row numbers as a spreadsheet shows them. Those of parts run on, as in one file."""

@@ -5,10 +5,10 @@ from sklearn.utils.extmath import randomized_svd
 
 from tritrain.features.rows import Rows
 from tritrain.methods.core.task import Member
+from tritrain.trust.likeness import bounded_points
 
 _SHUFFLED_ROWS = 200
 _SHUFFLED_COLUMNS = 30
-_FARTHEST = 3  # In deviations, so that a few outliers do not decide the picture.
 
 
 def column_influence(model: Member, rows: Rows, rng: np.random.Generator) -> dict[int, float]:
@@ -37,7 +37,7 @@ def _likeliest_to_matter(rows: Rows, probabilities: np.ndarray) -> np.ndarray:
 
 def map_positions(rows: Rows) -> np.ndarray:
     """The rows on their two principal axes, each scaled to run from 0 to 1. No label is used."""
-    points = np.clip(rows.scaled, -_FARTHEST, _FARTHEST)
+    points = bounded_points(rows)
     points = np.pad(points - points.mean(axis=0), ((0, 0), (0, 1)))  # So that there are two axes.
     positions = points @ randomized_svd(points, 2, n_iter=3, random_state=0)[2].T
     positions -= positions.min(axis=0)

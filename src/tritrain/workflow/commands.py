@@ -34,16 +34,16 @@ def label_files(
     folder = out or Path(f"{stem_of(data)}-labeled")
     if data.is_dir() and folder.resolve().is_relative_to(data.resolve()):
         raise InputError(f"{folder} is inside the input. Choose another --out.")
-    model, report, typed = folder / "model.tritrain", folder / "report.html", _typed(options)
+    model, report = folder / "model.tritrain", folder / "report.html"
+    typed = list(map(Path, options.get("labels", ())))
     claim([model, report], [data, *typed], force)
     labeler = Labeler(data, target, **options)
     source = labeler.source
-    sink: FileSink | FolderSink = FolderSink(
-        folder / "labeled", writing, [*source.files, *typed], force
-    )
+    inputs = [*source.files, *typed]
+    sink: FileSink | FolderSink = FolderSink(folder / "labeled", writing, inputs, force)
     if source.held:
         suffix = source.held.layout.converted(writing.format).suffix
-        sink = FileSink(folder / f"labeled{suffix}", writing, sink.inputs, force)
+        sink = FileSink(folder / f"labeled{suffix}", writing, inputs, force)
         check_writable(source.held.cells, source.held.layout, writing.format)
     sink.claim()
     found = labeler.write(sink)
@@ -64,7 +64,7 @@ def suggest_rows(
     options: Options,
 ) -> tuple[Summary, pd.DataFrame]:
     """Without `out`, the rows are only listed."""
-    claim([out] if out else [], [data, *_typed(options)], force)
+    claim([out] if out else [], [data, *map(Path, options.get("labels", ()))], force)
     labeler = Labeler(data, target, **options)
     todo, about = labeler.suggest(n), labeler.describe()
     first = next(labeler.source.first_blocks())
@@ -122,7 +122,3 @@ def predict_files(
         "notes": notes + tally.notes(),
         "outputs": {"table": str(out)},
     }
-
-
-def _typed(options: Options) -> list[Path]:
-    return list(map(Path, options.get("labels", ())))

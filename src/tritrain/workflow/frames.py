@@ -4,14 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from tritrain.features.frame import to_pandas
 from tritrain.targets.answers import earlier_answers
-
-
-def rows_of(frame: Any, positions: pd.Index) -> pd.DataFrame:
-    rows = to_pandas(frame)
-    assert rows is not None
-    return rows.take(positions)
 
 
 def with_answers(frame: Any, cells: pd.DataFrame, target: str, edited: list[str]) -> Any:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from tritrain.errors import InputError
+from tritrain.features.frame import to_pandas
 from tritrain.learners.blas import one_blas_thread
 from tritrain.methods.core.parameters import whole_number
 from tritrain.methods.registry import DEFAULT_METHOD
@@ -27,7 +28,7 @@ from tritrain.trust.fit import Fit
 from tritrain.workflow.answers import Answerer
 from tritrain.workflow.dataset import columns_in, group_numbers, labels_in
 from tritrain.workflow.edits import Edits, LabelFile
-from tritrain.workflow.frames import rows_of, with_answers
+from tritrain.workflow.frames import with_answers
 from tritrain.workflow.progress import Progress, silent
 from tritrain.workflow.recipe import Recipe, split_options
 from tritrain.workflow.result import LabelResult
@@ -131,9 +132,8 @@ class Labeler:
             sample = self._draw(edits.labels.dropna().index)
         if not (is_data := positions.isin(sample.places.index) | pd.isna(values)).all():
             raise InputError(f"The table has no row of data {keys[is_data.argmin()]!r}.")
-        is_redrawn = sample is not self._sample
         self._read_labels(sample, edits)
-        if is_redrawn:
+        if not self._dataset.frame.index.equals(sample.places.index):
             self._read_columns()
 
     def suggest(self, n: int = 20) -> pd.DataFrame:
@@ -155,8 +155,8 @@ class Labeler:
             )
         chosen = self._choose(n)
         cells = self._table.cells.take(chosen)
-        if self._frame is not None:
-            return rows_of(self._frame, cells.index)
+        if (frame := to_pandas(self._frame)) is not None:
+            return frame.take(cells.index)
         # Without earlier guesses, which could sway whoever labels.
         todo = cells.drop(columns=added_columns(cells.columns, self.target))
         todo.insert(0, ROW_COLUMN, self._table.row_numbers[chosen])

@@ -76,11 +76,7 @@ class TableSample:
             cells=pd.concat([self.table.cells, other.table.cells]),
             row_numbers=np.concatenate([self.table.row_numbers, other.table.row_numbers]),
         )
-        return type(self)(
-            table,
-            pd.concat([self.places, other.places]),
-            self.n_rows + other.n_rows,
-        )
+        return type(self)(table, pd.concat([self.places, other.places]), self.n_rows + other.n_rows)
 
 
 def draw_sample(

@@ -1,8 +1,8 @@
 """What `compare` and `reproduce` share: the output folder, resuming, and where the work runs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -54,7 +54,10 @@ class ResultFolder:
     def run(self, experiment: Experiment, metric: str = "accuracy") -> Comparison:
         execution = self._execution
         try:
-            with _workers(execution.scheduler):
+            with ExitStack() as cluster:
+                if execution.scheduler is not None:
+                    cluster.enter_context(connect(execution.scheduler))
+                    cluster.enter_context(joblib.parallel_config(backend="dask"))
                 return conduct(
                     experiment,
                     metric,
@@ -108,12 +111,3 @@ class ResultFolder:
         paths = [folder / name for name in self._names]
         claim(paths, self._inputs, force)
         return paths
-
-
-@contextmanager
-def _workers(scheduler: str | None) -> Iterator[None]:
-    if scheduler is None:
-        yield
-    else:
-        with connect(scheduler), joblib.parallel_config(backend="dask"):
-            yield

@@ -51,14 +51,8 @@ class TrioClassifier(SemiSupervisedClassifier):
     ----------
     max_iter : int, default=1
         The most rounds of pseudo-labeling. With 0, no pseudo-label is taken.
-    unlabeled : "auto", None or a label, default="auto"
-        What marks an unlabeled row, as in `TriTrainingClassifier`.
-    categorical_features : list of names or positions, or a boolean mask, default=None
-        Columns of numbers that are really categories.
-    n_jobs : int, default=None
-        Threads to use on large tables. The result does not depend on it.
-    random_state : int, RandomState or Generator, default=None
-        Seeds every random choice.
+    unlabeled, categorical_features, n_jobs, random_state
+        As in `TriTrainingClassifier`.
 
     Examples
     --------
