@@ -40,7 +40,7 @@ def label_files(
     labeler = Labeler(data, target, **options)
     source = labeler.source
     inputs = [*source.files, *typed]
-    sink: FileSink | FolderSink = FolderSink(folder / "labeled", writing, inputs, force)
+    sink: FileSink = FolderSink(folder / "labeled", writing, inputs, force)
     if source.held:
         suffix = source.held.layout.converted(writing.format).suffix
         sink = FileSink(folder / f"labeled{suffix}", writing, inputs, force)

@@ -91,14 +91,8 @@ class FileSink:
         return total + Tally(escaped=writer.escaped, decisions=said)
 
 
-@dataclass(frozen=True)
-class FolderSink:
+class FolderSink(FileSink):
     """One part for each that has rows, named so that they sort in order."""
-
-    path: Path
-    options: WriteOptions
-    inputs: Sequence[Path] = ()
-    force: bool = False
 
     def claim(self) -> None:
         claim_folder(self.path, self.inputs, self.force)
