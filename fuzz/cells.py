@@ -1,4 +1,4 @@
-"""Fuzz the readers of numbers, dates, categories and labels.
+"""Fuzz the readers of numbers, dates, vectors, categories and labels.
 
 python fuzz/cells.py [--seconds 600] [--seed 0]
 
@@ -29,6 +29,7 @@ PIECES = [
     *"0123456789" * 2,
     *".,.,-+eE%$€() '/:TZx_\t\n\0\xa0−²٣１年月日İß",
     *("", "NA", "?", "nan", "inf", "1e999", "1e-320", "0x1F", "000", "9" * 20, "PM", "Jan", "kg"),
+    *("[", "]", "...", "PST", "@a.org", ":)"),
 ]
 STORED = [None, True, 7, 1.5, 10**400, float("inf"), pd.NaT, b"\xff", "\ud800", [1], {"a": 1}]
 STORED += [datetime.datetime(2024, 1, 5), datetime.time(9, 30), datetime.timedelta(1), 1e308]
@@ -37,7 +38,7 @@ DAYS = {
     "mdy": ["%m/%d/%Y", "%m/%d/%y", "%B %d, %Y", "%A, %b %d %Y", "%Y/%m/%d"],
     "ymd": ["%y-%m-%d", "%Y年%m月%d日", "%Y-%m-%d", "%Y%m%d"],
 }
-CLOCKS = ["", " %H:%M:%S", "T%H:%M:%S", " %I:%M:%S %p", "T%H:%M:%S.%f", "T%H:%M:%SZ"]
+CLOCKS = ["", " %H:%M:%S", "T%H:%M:%S", " %I:%M:%S %p", "T%H:%M:%S.%f", "T%H:%M:%SZ", " %X UTC"]
 
 
 def make_numbers(rng, n):
@@ -57,6 +58,12 @@ def make_dates(rng, n):
         for _ in range(n)
     ]
     return parse_dates, order, [value.strftime(form) for value in values], values
+
+
+def make_others(rng, n):
+    """Vectors, phrases or identifiers, whose values are not checked."""
+    form = rng.choice(["[{}.5, {}]", "[{} {}]", "Shop{} town{}", "a{}@b{}.org", "415-555-{}{}00"])
+    return None, None, [form.format(*rng.choices(range(5), k=2)) for _ in range(n)], [None] * n
 
 
 def damage(rng, cell):
@@ -89,16 +96,19 @@ def check_table(column):
     again, drift = schema.parse_with_drift(frame)
     pd.testing.assert_frame_equal(again, parsed)
     drift.notes()
+    drift.strays()
+    FrameEncoder.fit(parsed.assign(z=1), schema=schema)
 
 
 def run_round(seed):
     rng = random.Random(seed)
-    read, convention, cells, values = rng.choice([make_numbers, make_dates])(
+    read, convention, cells, values = rng.choice([make_numbers, make_dates, make_others])(
         rng, rng.choice([1, 2, 5, 12, 40])
     )
     for place in rng.choices(range(len(cells)), k=rng.choice([0, 1, 1, 3, 40])):
         cells[place], values[place] = damage(rng, cells[place]), None
-    check_cells(read, convention, cells, values)
+    if read:
+        check_cells(read, convention, cells, values)
     if rng.random() < 0.7:
         check_table(pd.Series(cells, dtype="str"))
     else:

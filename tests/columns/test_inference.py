@@ -47,12 +47,18 @@ KINDS = {
         [str(i * 3) if i % 4 else "unknown" for i in SHUFFLED],
         cycle(Decimal("1.5"), Decimal(2), None, None),
         cycle(1, "2,5", None, 4.5),
+        [f"{i}.77" + ("" if i % 5 else f"(refunded {i}.84)") for i in SHUFFLED],
+        [f"${i}" + ("" if i % 3 else f" less {i % 9} off") for i in SHUFFLED],
+        [f"({i},200.50)" for i in range(1, N + 1)],
         cycle(1, 2, dtype="Int64"),
         cycle(datetime.timedelta(1), datetime.timedelta(2)),
     ],
     "category": [
         cycle("a", "b"),
         cycle("x", ""),
+        cycle("[0, 10)", "[10, 20)", "[20, 30]"),
+        cycle(["a"], ["a", "b"]),
+        cycle("[1]", "[2]"),
         cycle("0", "1", "2", "3+"),
         cycle("007", "7", "12"),
         cycle("1.2.10", "1.3.11"),
@@ -165,6 +171,14 @@ def test_a_stray_word_is_reported_by_row():
     _, parsed, notes = infer({"x": ["1", "2", "oops", "2"]})
     np.testing.assert_array_equal(parsed["x"], [1, 2, np.nan, 2])
     assert "'oops' in row 4" in notes[0]
+
+
+def test_amounts_with_a_remark_are_reported():
+    cells = [f"{i}.77" + ("" if i % 5 else f"(refunded {i}.84)") for i in ROWS]
+    _, parsed, notes = infer({"x": cells})
+    np.testing.assert_array_equal(parsed["x"][:3], [np.nan, 1.77, 2.77])
+    assert "'0.77(refunded 0.84)' in row 2" in notes[0]
+    assert "and 21 more" in notes[0]
 
 
 def test_the_decimal_mark_comes_from_the_column_the_table_or_the_user():

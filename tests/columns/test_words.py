@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -33,19 +35,39 @@ def test_unlabeled_texts_link_the_words_of_a_topic(alphabet, letters, joiner):
 
 
 def test_terms():
-    assert terms_of("PRINTERS printing: Straße １２３４５６") == [
-        "print",
-        "print",
-        "stras",
-        "123456",
-    ]
+    assert terms_of("PRINTERS Straße １２３") == ["print", "printers", "stras", "strasse", "123"]
+    assert terms_of("PRINTERS Straße :)", "stems") == ["print", "stras"]
+    faces = {":)": [":)"], "ok:-(((": ["ok", ":("], ":D": [":d"], "<3": ["<3"], "a:do": ["a", "do"]}
+    assert {piece: terms_of(piece) for piece in faces} == faces
     assert terms_of("हिंदी भाषा 👍") == ["हिंदी", "भाषा", "👍"]
 
 
 def test_a_term_of_one_text_is_not_stored():
     texts = pa.array(["ask Zelda now", "ask Zelda now", "ask again", "not now", None])
-    assert WordSpace.fit(texts).terms == ("ask", "now")
+    weights = WordSpace.fit(texts).tfidf(pa.array(["ask", "now", "Zelda", "again"]))
+    assert weights.toarray().tolist() == [[1, 0], [0, 1], [0, 0], [0, 0]]
     assert WordSpace.fit(pa.array(["one", "two"])).embed(texts).shape == (5, 0)
+
+
+@pytest.mark.parametrize("pair", [("internet", "interest"), (":)", ":(")])
+def test_texts_that_differ_in_one_term_are_told_apart(pair):
+    texts, _ = corpus("abcdefgh", 4, " ")
+    which = np.random.default_rng(1).integers(2, size=len(texts))
+    texts = pa.array([f"{text} {pair[i]}" for text, i in zip(texts, which, strict=True)])
+    points = WordSpace.fit(texts).embed(texts)
+    model = LogisticRegression(C=100).fit(points[:150], which[:150])
+    assert model.score(points[150:], which[150:]) > 0.95
+
+
+def test_no_part_of_an_address_or_a_long_number_becomes_a_term():
+    private = "zelda.k@hyrule.org (415) 555-0132 078-05-1120 4111 1111 1111 1111 +44 20 7946 0958"
+    space = WordSpace.fit(pa.array([f"{verb} {private} by 2024" for verb in "abc"] + ["no"]))
+    parts = re.findall(r"\w+", private)
+    assert space.tfidf(pa.array(parts)).nnz == 0
+    assert space.tfidf(pa.array(["by 2024", "a@example.com"])).count_nonzero(1).tolist() == [
+        2,
+        1,
+    ]
 
 
 def test_embedding_is_repeatable_and_row_by_row():

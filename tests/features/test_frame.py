@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
 
+from tritrain import TriTrainingClassifier, label
 from tritrain.columns import ColumnOptions, infer_and_parse
 from tritrain.errors import InputError
 from tritrain.features.frame import FrameEncoder, to_pandas
@@ -123,6 +124,26 @@ def test_decoding_made_up_rows(frame):
     row = encoder.decode(made_up, frame).iloc[0]
     assert row[["row", "color", "size", "flag", "maybe"]].tolist() == [7, "blue", "s", False, 127]
     assert row["note"] == frame["note"].iloc[0]
+
+
+def test_phrases_that_repeat_are_categories_and_words():
+    brands, towns = ["Acme", "Bolt", "Crest", "Dune"], ["Leeds", "York", "Bath", "Hull", "Ely"]
+    shops = [f"{brand} {town}" for brand in brands for town in towns]
+    encoder, matrix = FrameEncoder.fit(pd.DataFrame({"shop": shops * 4}))
+    assert len(set(matrix[:, 0])) == encoder.levels[0] == 20
+    assert encoder.embedded[1:].all()
+    new = encoder.encode(pd.DataFrame({"shop": ["BOLT Paris"]}))[0]
+    assert np.isnan(new[0])
+    assert set(np.argsort(matrix[:20, 1:] @ new[1:])[-5:]) == {5, 6, 7, 8, 9}
+
+
+def test_half_of_a_surrogate_pair():
+    names = pd.Index(["a\ud83d", "b"], dtype=object)
+    cells = np.array([["x\ud83d" if i % 2 else "y", f"it is {i} \ud83d now"] for i in range(N)])
+    frame, y = pd.DataFrame(cells, columns=names, dtype=object), ["p", "q"] * 12
+    for X in (frame, cells, cells.astype(object)):
+        assert TriTrainingClassifier(random_state=0).fit(X, y).predict(X).tolist() == y
+    assert label(frame.assign(y=y), "y").model.predict(frame).tolist() == y
 
 
 def test_frames_of_other_libraries():

@@ -51,3 +51,16 @@ def test_a_code_out_of_range_sets_no_column():
     assert_array_equal(
         rows.scaler.transform(np.array([[-9.0], [2.0], [1.0]])), [[0, 0], [0, 0], [0, 1]]
     )
+
+
+@pytest.mark.parametrize("kind", ["array", "number", "category", "text"])
+def test_a_column_that_no_labeled_row_has_is_left_out(kind):
+    labeled, numbers = np.arange(40) < 10, np.arange(40.0)
+    words = {"category": ["a", "b"] * 20, "text": [f"it is {i % 7} or {i}" for i in range(40)]}
+    X = pd.DataFrame({"late": pd.Series(words.get(kind, numbers)).mask(labeled), "x": numbers})
+    X = X.to_numpy() if kind == "array" else X
+    rows = Rows.fit(X).known_on(labeled)
+    assert rows.source.tolist() == [1]
+    assert_array_equal(rows.matrix[:, 0], numbers)
+    assert_array_equal(rows.encoder.encode(X), rows.matrix)
+    assert_array_equal(rows.encoder.encode(rows.like(np.array([[7.5]])).original), [[7.5]])

@@ -11,20 +11,26 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_iris
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.exceptions import NotFittedError
+from sklearn.feature_selection import SelectKBest
+from sklearn.gaussian_process import GaussianProcessClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, SplineTransformer, StandardScaler
 from sklearn.svm import SVC
 
 import tritrain
 from tritrain import InputError, TriTrainingClassifier
+from tritrain.columns import ColumnOptions, infer_and_parse
 from tritrain.limits import Limit
 from tritrain.methods.registry import METHODS, make_method
-from tritrain.model import archive
+from tritrain.model import archive, foreign
 
 X, TRUTH = load_iris(return_X_y=True)
 Y = np.where(np.arange(150) % 4 == 0, TRUTH, -1)
@@ -90,6 +96,11 @@ def test_a_folded_sparse_matrix(tmp_path):
     assert_array_equal(reloaded(model, tmp_path).predict_proba(wide), model.predict_proba(wide))
 
 
+def test_labels_of_bytes(tmp_path):
+    model = TriTrainingClassifier(max_iter=0).fit(X, np.array([b"a", b"\xff", b"c"], object)[TRUTH])
+    assert_array_equal(reloaded(model, tmp_path).predict(X), model.predict(X))
+
+
 def test_parameters_and_the_marker_survive(tmp_path):
     labels = np.where(Y < 0, "?", np.array(["a", "b", "c"])[TRUTH])
     model = TriTrainingClassifier(
@@ -100,18 +111,46 @@ def test_parameters_and_the_marker_survive(tmp_path):
     assert clone(loaded).categorical_features == [1]
 
 
-def test_a_table_model_holds_no_id_and_no_row_of_text(saved, orders):
-    with zipfile.ZipFile(saved) as entries:
+@pytest.mark.parametrize("how", ["label", "use", "estimator"])
+def test_a_model_holds_no_text_of_a_cell_but_the_labels(how, tmp_path):
+    rng = np.random.default_rng(0)
+    words = np.array(["".join(rng.choice(list("bcdfghjklm"), 9)) for _ in range(160)])
+    person = np.arange(300) % 100
+    table = pd.DataFrame(
+        {
+            "email": [f"{words[i]}@example.org" for i in person],
+            "ssn": [f"{100 + i}-45-{1000 + 7 * i}" for i in person],
+            "name": [f"{words[100 + i % 20]} {words[120 + i // 20]}" for i in person],
+            "ward": words[130 + person % 4],
+            "note": [" ".join(row) for row in rng.choice(words[140:], (300, 6))],
+        }
+    )
+    y = np.where(np.arange(300) < 60, np.array(["ill", "well"])[person % 2], None)
+    if how == "estimator":
+        model = make_method("trio").fit(table, y)
+    else:
+        used = ["email", "ssn"] if how == "use" else []
+        model = tritrain.label(table.assign(y=y), "y", use=used).model
+    assert_array_equal(reloaded(model, tmp_path).predict_proba(table), model.predict_proba(table))
+    with zipfile.ZipFile(tmp_path / "model.tritrain") as entries:
         content = b"".join(map(entries.read, entries.namelist()))
-    for cell in [*orders[0].order_id, *orders[0].comment]:
-        assert cell.encode() not in content
-        assert cell.encode("utf-32-le") not in content
+    assert b"well" in content
+    for text in [*(word[:5] for word in words), *table.ssn]:
+        forms = text.encode(), text.encode("utf-32-le"), text.encode().hex().encode()
+        assert not any(form in content for form in forms)
 
 
 @pytest.mark.parametrize(
     "member",
     [
         make_pipeline(StandardScaler(), SVC()),
+        [
+            CalibratedClassifierCV(LogisticRegression(), cv=2),
+            make_pipeline(SelectKBest(k=2), SplineTransformer(), KNeighborsClassifier(p=1)),
+            GridSearchCV(
+                GaussianProcessClassifier(optimizer=None), {}, scoring="accuracy", cv=KFold(2)
+            ),
+        ],
         [
             RandomForestClassifier(3),
             KNeighborsClassifier(3),
@@ -128,6 +167,20 @@ def test_an_untrusted_member_is_refused_when_saving(tmp_path):
     with pytest.raises(InputError, match="HomeMade"):
         reloaded(TriTrainingClassifier(HomeMade(), max_iter=0).fit(X, Y), tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["sklearn.calibration.Parallel", "sklearn.datasets.fetch_file"])
+def test_only_what_a_trusted_module_defines_is_trusted(name):
+    assert not foreign._is_trusted(name)
+
+
+def test_a_pipeline_gets_the_categories_as_training_spelled_them(tmp_path):
+    table = pd.DataFrame({"x": ["Red", "Blue", "Red", "blue ", "Blue"] * 8, "y": [*"ababb"] * 8})
+    member = make_pipeline(make_column_transformer((OneHotEncoder(), ["x"])), LogisticRegression())
+    schema, parsed, _ = infer_and_parse(table, "y", None, ColumnOptions())
+    estimator = TriTrainingClassifier(member, max_iter=0, random_state=0).fit(parsed, table.y)
+    new = schema.parse(pd.DataFrame({"x": ["BLUE", "red"]}))
+    assert reloaded(estimator, tmp_path).predict(new).tolist() == ["b", "a"]
 
 
 def test_the_missing_extra_is_named(tmp_path, monkeypatch):

@@ -8,6 +8,7 @@ import numpy as np
 from tritrain.columns.kinds.base import Column, Finding
 from tritrain.columns.kinds.measured import Measured
 from tritrain.columns.profile import BLANK, LOW, ODD, count_cells
+from tritrain.tables.cells import Cells
 from tritrain.tables.names import quoted
 
 RowNumbers = Sequence[int] | np.ndarray | None
@@ -30,7 +31,7 @@ class _Tally:
         column, parsed = found.column, found.parsed
         examples, first, respelled = [], [], 0
         if len(odd := np.flatnonzero(parsed.odd)):
-            text = found.cells.text.take(odd)
+            text = Cells(found.cells.column.iloc[odd]).text
             examples = text.unique()[:_EXAMPLES].to_pylist()
             numbers = odd + 1 if rows is None else np.asarray(rows)[odd]
             shown = zip(text[:_EXAMPLES].to_pylist(), numbers, strict=False)
@@ -102,7 +103,7 @@ def _changes(tally: _Tally) -> list[str]:
         what = f"no readable {column.kind}" if column.has_strays else "a new category"
         changes.append(
             f"{now[ODD]:,} of {now.sum():,} cells hold {what}, such as "
-            f"{quoted(tally.examples)}, and count as blank"
+            f"{quoted(tally.examples)}, and {column.odd_fate}"
         )
     if tally.respelled and isinstance(column, Measured):
         option = column.convention_option.replace("_", "-")

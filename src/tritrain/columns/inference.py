@@ -8,15 +8,17 @@ import pandas as pd
 
 from tritrain.columns.conventions import settle_conventions
 from tritrain.columns.drift import Drift, RowNumbers
+from tritrain.columns.identifiers import identifier_in
 from tritrain.columns.ignored import reason_to_ignore, suspicion
-from tritrain.columns.kinds import KINDS, Category, Column, Date, Finding, Number, Text, recognize
+from tritrain.columns.kinds import KINDS, Category, Column, Date, Finding, Number, recognize
+from tritrain.columns.kinds.measured import Measured
 from tritrain.columns.options import ColumnOptions
 from tritrain.columns.schema import Schema, typed_frame
 from tritrain.errors import InputError
 from tritrain.tables.cells import Cells
 from tritrain.tables.names import added_columns, find_column, quoted
 
-_KIND_OF_OPTION = {kind.option: kind for kind in KINDS}
+_KIND_OF_OPTION = {kind.option: kind for kind in KINDS if kind.option}
 _MOST_NOTES = 30
 
 
@@ -39,17 +41,23 @@ def infer_and_parse(
     names = list(cells.columns)
     rows = np.arange(1, len(cells) + 1) if row_numbers is None else np.asarray(row_numbers)
     chosen, added = _chosen_options(names, options), set(added_columns(names, target))
+    identifiers: dict[str, str] = {}
 
     def decide(name: str, series: pd.Series) -> Finding | Column:
         """A finding for a column that is used, and for any other the reason why not."""
         option, stated = chosen.get(name), (declared or {}).get(name)
         if name in added:
             return Column(name, "added by an earlier run")
+        column = Cells(series, options.missing)
+        if option not in ("number", "date") and (identifier := identifier_in(name, column)):
+            identifiers[name], stated = identifier, "identifier"
         if option == "ignore":
             return Column(name, "as --ignore says")
         if stated == "unused" and not option:
             return Column(name, "the file does not offer it as an input")
-        found = _examine(name, Cells(series, options.missing), option, stated, options.label_case)
+        if name in identifiers and not option:
+            return Column(name, identifiers[name])
+        found = _examine(name, column, option, stated, options.label_case)
         size = n_rows or len(cells)
         why_not = not option and reason_to_ignore(found, labeled, rows, size, stated == "index")
         return Column(name, why_not) if why_not else found
@@ -74,7 +82,9 @@ def infer_and_parse(
             notes.append(f"{name!r} is used, but it {why}. --ignore {name!r} leaves it out.")
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES:] = [f"{len(notes) - _MOST_NOTES:,} more notes on columns are left out."]
-    schema = Schema(tuple(columns[name] for name in decided), decimal, options.missing)
+    schema = Schema(
+        tuple(columns[name] for name in decided), decimal, options.missing, tuple(identifiers)
+    )
     parsed = typed_frame(used, cells.index)
     return schema, parsed, _ignored_notes(schema, chosen.keys() | added) + notes
 
@@ -107,7 +117,9 @@ def _examine(
         return found
     match stated:
         case "text":  # A string attribute may as well hold ids or categories.
-            return Text.recognize(name, cells, case) or Category.recognize(name, cells, case)
+            return recognize(name, cells, case, (k for k in KINDS if not issubclass(k, Measured)))
+        case "identifier":
+            return Category.assume(name, cells, "merge")
         case "category":
             return Category.assume(name, cells, "keep")
         case "number":

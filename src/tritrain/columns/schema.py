@@ -22,6 +22,12 @@ class Schema:
     columns: tuple[Column, ...]
     decimal: str = "."
     missing: tuple[str, ...] = ()
+    personal: tuple[str, ...] = ()
+
+    @property
+    def identifiers(self) -> list[str]:
+        """The columns of emails and of phone, card or national id numbers, used or not."""
+        return list(self.personal)
 
     @property
     def used(self) -> list[Column]:

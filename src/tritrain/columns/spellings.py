@@ -90,6 +90,12 @@ def match_spellings(cells: Cells, known: Sequence[str]) -> np.ndarray:
     return np.array(places, np.intp)
 
 
+def loosest(spelling: str) -> str:
+    """A form that any two spellings share which `match_spellings` might take for one."""
+    letters = _tidy_letters(spelling)
+    return letters if letters.isalpha() else _tidy_number(letters)
+
+
 def _is_word(form: str) -> bool:
     """Whether this is a word, or words, in a case that people type without meaning anything."""
     is_long = sum(letter.lower() != letter.upper() for letter in form) >= 3 or form.lower() == "no"

@@ -2,15 +2,18 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from tritrain.columns.digests import digest, make_key
+from tritrain.columns.identifiers import without_identifiers
 from tritrain.tables.cells import spread
 
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese put no spaces between words.
@@ -21,19 +24,24 @@ _FITTED_BYTES = 8_000_000
 _READ_CHARACTERS = 10_000
 _MOST_TERMS = 20_000
 _MOST_COMPONENTS = 100
+_MOST_COMMON = 8
+_COMMON_SHARE = 0.1  # Of a text's length: enough for a tree, and too little to blur the topics.
 _BLOCK_ROWS = 20_000
-_STEM_LETTERS = 5  # Cutting words short joins their inflections, in any language.
+_STEM_LETTERS = 5  # A word's first letters join its inflections, in any language.
 _RARITY_POWER = 1.5  # Above the usual 1: a few labels cannot teach which words are filler.
 _RUN = re.compile(rf"([{UNSPACED}]+)|([^\s{UNSPACED}]+)")
+_EMOTICON = re.compile(r"(?:[:;=]['’]?-?(?:[()]+|[dp/|*](?![\w/*]))|<3+|\^_*\^|-_+-)(?=[.,!?]*$)")
 
 
 @dataclass(frozen=True, eq=False)
 class WordSpace:
     """The terms that several texts share, their weights, and the main axes of their use."""
 
-    terms: tuple[str, ...]
+    key: str
+    terms: tuple[str, ...]  # As digests.
     weights: np.ndarray
     axes: np.ndarray  # One row for each term.
+    cut: Literal["words", "stems"] = "words"  # Version 1 of the model file knew only stems.
 
     @classmethod
     def fit(cls, texts: pa.Array) -> Self:
@@ -43,14 +51,15 @@ class WordSpace:
         most = min(_FITTED_TEXTS, max(_FITTED_BYTES * len(texts) // (texts.nbytes + 1), 1000))
         texts = texts.take(spread(len(texts), most)).unique()
         index: dict[str, int] = {}
-        counts = _count_terms(texts, index, grow=True)
+        counts = _count_terms(texts, "words", lambda term: index.setdefault(term, len(index)))
+        counts.resize(len(texts), len(index))
         n_texts = np.bincount(counts.indices, minlength=len(index))
         found = list(index)
         # A term of a single text links it to no other, and may well be someone's name.
         shared = sorted(np.flatnonzero(n_texts > 1), key=lambda i: (-n_texts[i], found[i]))
         kept = np.array(shared[:_MOST_TERMS], np.intp)
         if not len(kept):
-            return cls((), np.zeros(0), np.zeros((0, 0), np.float32))
+            return cls("", (), np.zeros(0), np.zeros((0, 0), np.float32))
         weights = np.log((1 + len(texts)) / n_texts[kept]) ** _RARITY_POWER
         matrix = _weigh(counts[:, kept], weights)
         # Short texts such as names get few axes, or they would drown the other columns.
@@ -58,7 +67,11 @@ class WordSpace:
         _, sizes, axes = randomized_svd(matrix, width, n_iter=3, random_state=0)
         # The main topics count most. The first axis is what all texts share, and gets no extra.
         axes *= np.minimum(sizes, sizes[:2].min() or sizes[0])[:, None]
-        return cls(tuple(found[i] for i in kept), weights, np.ascontiguousarray(axes.T))
+        common = np.flatnonzero(np.abs(n_texts[kept] / len(texts) - 0.5) <= 0.3)[:_MOST_COMMON]
+        axes = np.vstack([axes, _own_axes(matrix, axes, common)])
+        key = make_key(found[i] for i in kept)
+        terms = tuple(digest(key, found[i]) for i in kept)
+        return cls(key, terms, weights, np.ascontiguousarray(axes.T))
 
     @property
     def width(self) -> int:
@@ -69,19 +82,36 @@ class WordSpace:
         if not self.weights.shape == self.axes.shape[:-1] == (n_terms,) == (len(self._index),):
             raise ValueError("a text's terms, weights and axes do not fit together")
 
+    def tfidf(self, texts: pa.Array) -> sparse.csr_array:
+        """Each text's weight for each term, as a row of length 1 or of zeros."""
+        key, index = self.key, self._index
+        counts = _count_terms(
+            texts.fill_null(""), self.cut, lambda t: index.get(digest(key, t), -1)
+        )
+        counts.resize(len(texts), len(self.terms))
+        return _weigh(counts, self.weights)
+
     def embed(self, texts: pa.Array) -> np.ndarray:
         """A row of length 1 for each text, or of zeros if it has no known term."""
         points = np.zeros((len(texts), self.width))
         for start in range(0, len(texts) if self.width else 0, _BLOCK_ROWS):
-            block = texts[start : start + _BLOCK_ROWS].fill_null("")
-            matrix = _weigh(_count_terms(block, self._index, grow=False), self.weights)
-            points[start : start + _BLOCK_ROWS] = matrix @ self.axes
+            block = slice(start, start + _BLOCK_ROWS)
+            points[block] = self.tfidf(texts[block]) @ self.axes
         lengths = np.linalg.norm(points, axis=1, keepdims=True)
         return np.divide(points, lengths, out=points, where=lengths > 0)
 
     @cached_property
     def _index(self) -> dict[str, int]:
         return {term: place for place, term in enumerate(self.terms)}
+
+
+def _own_axes(matrix: sparse.csr_array, axes: np.ndarray, terms: np.ndarray) -> np.ndarray:
+    """An axis for each of these terms, which are too common to weigh much in the SVD."""
+    own = np.zeros((len(terms), matrix.shape[1]), axes.dtype)
+    usual_length = np.linalg.norm(matrix @ axes.T, axis=1).mean()
+    for axis, term in zip(own, terms, strict=True):
+        axis[term] = _COMMON_SHARE * usual_length / matrix.data[matrix.indices == term].mean()
+    return own
 
 
 class _Separators(dict[int, str]):
@@ -99,37 +129,46 @@ class _Separators(dict[int, str]):
 _SEPARATORS = _Separators()
 
 
-def terms_of(text: str) -> list[str]:
-    """The stems of a text's words. In scripts without spaces, its characters and their pairs.
+def terms_of(piece: str, cut: str = "words") -> list[str]:
+    """Words, their stems, and a final emoticon. In unspaced scripts, characters and their pairs.
 
-    >>> terms_of("Don't overpay $5, 很好吃")
-    ['don', 't', 'overp', '$', '5', '很', '好', '吃', '很好', '好吃']
+    >>> terms_of("Don't overpay $5, 很好吃 :-)")
+    ['don', 't', 'overp', 'overpay', '$', '5', '很', '好', '吃', '很好', '好吃', ':)']
     """
-    text = unicodedata.normalize("NFKC", text).casefold().translate(_SEPARATORS)
+    faces = []
+    if piece.isascii() and piece.isalpha():
+        runs = [("", piece.lower())]
+    else:
+        piece = unicodedata.normalize("NFKC", piece).casefold()
+        if cut == "words" and (face := _EMOTICON.search(piece)):
+            faces = ["".join(dict.fromkeys(face[0].replace("-", "")))]  # :-))) is :)
+            piece = piece[: face.start()]
+        runs = _RUN.findall(piece.translate(_SEPARATORS))
     terms: list[str] = []
-    for unspaced, word in _RUN.findall(text):
+    for unspaced, word in runs:
         if unspaced:
             terms += [*unspaced, *map(str.__add__, unspaced, unspaced[1:])]
+        elif word.isdigit() or len(word) <= _STEM_LETTERS:
+            terms.append(word)
         else:
-            terms.append(word if word.isdigit() else word[:_STEM_LETTERS])
-    return terms
+            terms += [word[:_STEM_LETTERS], word] if cut == "words" else [word[:_STEM_LETTERS]]
+    return terms + faces
 
 
-def _count_terms(texts: pa.Array, index: dict[str, int], grow: bool) -> sparse.csr_array:
-    """How often each text has each term of `index`, to which `grow` adds the new terms."""
+def _count_terms(texts: pa.Array, cut: str, place: Callable[[str], int]) -> sparse.csr_array:
+    """How often each text has each term, in the column that `place` gives it, unless that is -1."""
+    texts = pc.utf8_slice_codeunits(texts, 0, _READ_CHARACTERS)
     # Arrow cuts at spaces, so that Python sees each distinct piece only once.
-    pieces = pc.utf8_split_whitespace(pc.utf8_slice_codeunits(texts, 0, _READ_CHARACTERS))
+    pieces = pc.utf8_split_whitespace(without_identifiers(texts) if cut == "words" else texts)
     distinct = pieces.flatten().dictionary_encode()
     places: list[int] = []
     ends = [0]
     for piece in distinct.dictionary.to_pylist():
-        if grow:
-            places += [index.setdefault(term, len(index)) for term in terms_of(piece)]
-        else:
-            places += [index[term] for term in terms_of(piece) if term in index]
+        places += [i for i in map(place, terms_of(piece, cut)) if i >= 0]
         ends.append(len(places))
     has_piece = _ones(distinct.indices.to_numpy(), pieces.offsets.to_numpy(), len(ends) - 1)
-    return has_piece @ _ones(np.array(places, np.int32), np.array(ends), len(index))
+    width = max(places, default=0) + 1
+    return has_piece @ _ones(np.array(places, np.int32), np.array(ends), width)
 
 
 def _ones(places: np.ndarray, ends: np.ndarray, width: int) -> sparse.csr_array:

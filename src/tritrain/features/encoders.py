@@ -1,5 +1,6 @@
 """Whatever a user passes as X, to one matrix of numbers, category codes and NaN."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -32,7 +33,10 @@ def as_table(X: Any) -> CheckedX:
             return frame
         X = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False, input_name="X")
         if X.dtype.kind not in "fiub":
-            return pd.DataFrame(X).infer_objects()
+            frame = pd.DataFrame(X, dtype=object if X.dtype.kind in "OU" else None)
+            with suppress(UnicodeError):  # Text that Arrow refuses stays as objects.
+                frame = frame.infer_objects()
+            return frame
         X = X.astype(np.float64, copy=False)
     if np.isinf(X.data if sparse.issparse(X) else X).any():
         raise InputError("X contains infinity. Use NaN for a value that is not known.")
@@ -58,9 +62,19 @@ class ArrayEncoder:
     def encode(self, table: CheckedX) -> np.ndarray:
         if isinstance(table, pd.DataFrame):
             table = table.to_numpy(dtype=np.float64, na_value=np.nan)
-        return np.ascontiguousarray(table.toarray() if sparse.issparse(table) else table)
+        table = table.toarray() if sparse.issparse(table) else table
+        return np.ascontiguousarray(
+            table if table.shape[1] == len(self.source) else table[:, self.source]
+        )
+
+    def without(self, places: np.ndarray) -> "ArrayEncoder":
+        kept = ~np.isin(self.source, places)
+        return ArrayEncoder(self.levels[kept], self.source[kept], self.embedded[kept])
 
     def decode(self, matrix: np.ndarray, seen: CheckedX) -> CheckedX:
+        if matrix.shape[1] < seen.shape[1]:
+            narrow, matrix = matrix, np.full((len(matrix), seen.shape[1]), np.nan)
+            matrix[:, self.source] = narrow
         return type(seen)(matrix) if sparse.issparse(seen) else matrix
 
 

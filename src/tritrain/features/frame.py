@@ -10,18 +10,19 @@ import pandas as pd
 
 from tritrain.columns import Schema
 from tritrain.columns.conventions import require_same_conventions, settle_conventions
+from tritrain.columns.identifiers import identifier_in
 from tritrain.columns.kinds import Category, Column, Finding, Number, recognize
 from tritrain.columns.kinds.base import EMBEDDED, NUMBER
 from tritrain.columns.kinds.number import numbers_like
 from tritrain.errors import InputError
-from tritrain.tables.cells import Cells
+from tritrain.tables.cells import Cells, spell
 from tritrain.tables.names import match_columns, quoted
 
 
 def to_pandas(X: Any) -> pd.DataFrame | None:
     """Any library's frame as a pandas frame, and None for anything else."""
     if isinstance(X, pd.DataFrame):
-        return _without_views(X)
+        return _for_arrow(X)
     if not hasattr(type(X), "columns"):
         return None
     import narwhals as nw
@@ -32,8 +33,12 @@ def to_pandas(X: Any) -> pd.DataFrame | None:
     return frame.to_pandas() if isinstance(frame, nw.DataFrame) else None
 
 
-def _without_views(frame: pd.DataFrame) -> pd.DataFrame:
-    """Arrow cannot pick rows from a column of string views."""
+def _for_arrow(frame: pd.DataFrame) -> pd.DataFrame:
+    """Arrow cannot hold half of a surrogate pair, or pick rows from a column of string views."""
+    names = frame.columns.tolist()
+    whole = [spell(name) if isinstance(name, str) else name for name in names]
+    if any(a != b for a, b in zip(names, whole, strict=True) if isinstance(a, str)):
+        frame = frame.set_axis(whole, axis=1)
     for place, dtype in enumerate(frame.dtypes):
         if isinstance(dtype, pd.ArrowDtype) and str(dtype.pyarrow_dtype) == "string_view":
             text = frame.iloc[:, place].array.__arrow_array__().cast("large_string")
@@ -72,7 +77,8 @@ class FrameEncoder:
         self = cls(names, np.flatnonzero(is_copied), tuple(found.column for found in findings))
         if not len(self.source):
             raise InputError(
-                f"There is nothing to learn from {quoted(names)}: no value or word is in two rows."
+                f"There is nothing to learn from {quoted(names)}: they hold ids, or no value or "
+                "word is in two rows."
             )
         return self, self._assemble(frame, self.numbers, findings)
 
@@ -115,6 +121,10 @@ class FrameEncoder:
             if cells is not None:
                 made_up.isetitem(i, cells)
         return made_up
+
+    def without(self, places: np.ndarray) -> Self:
+        columns = tuple(c for c in self.columns if self._place[c.name] not in places)
+        return replace(self, numbers=np.setdiff1d(self.numbers, places), columns=columns)
 
     @cached_property
     def _place(self) -> dict[str, int]:
@@ -173,7 +183,11 @@ def _examine(name: str, cells: Cells, is_category: bool, known: Column | None) -
         return Category.assume(name, cells)
     if known:
         return replace(known, profile=None).examine(cells)
-    return Number.assume(name, cells) if cells.holds_numbers else recognize(name, cells)
+    if cells.holds_numbers:
+        return Number.assume(name, cells)
+    if identifier_in(name, cells):
+        return replace(Category.assume(name, cells), is_id=True)
+    return recognize(name, cells)
 
 
 def _infinity(name: str) -> InputError:

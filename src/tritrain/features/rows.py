@@ -74,7 +74,7 @@ class Rows:
 
     @property
     def embedded(self) -> np.ndarray:
-        """Per matrix column: whether it is an SVD component, of text or of a sparse matrix."""
+        """Per matrix column: whether it is a component of text, a vector or a sparse matrix."""
         return self.encoder.embedded
 
     @property
@@ -129,6 +129,24 @@ class Rows:
             matrix = self.matrix.take(places, axis=1)
             encoder = ArrayEncoder(self.levels[places], self.source[places], self.embedded[places])
         return Rows(matrix, encoder, lambda: take_columns(self.original, columns))
+
+    def known_on(self, labeled: np.ndarray) -> "Rows":
+        """These rows without the columns that are blank in every `labeled` row.
+
+        No label can be learned from such a column, and it would set the labeled rows apart.
+        """
+        if isinstance(self.encoder, FoldingEncoder):
+            return self
+        known = self.matrix[labeled]
+        is_filled = ~(np.isnan(known) | (self.embedded & (known == 0))).all(axis=0)
+        blank = np.setdiff1d(self.source, self.source[is_filled])
+        if not len(blank) or not is_filled.any():
+            return self
+        encoder, kept = self.encoder.without(blank), np.flatnonzero(~np.isin(self.source, blank))
+        return self.cached(
+            ("without", *blank),
+            lambda: Rows(self.matrix.take(kept, axis=1), encoder, lambda: self.original),
+        )
 
     def extend(self, matrix: np.ndarray) -> "Rows":
         """These rows followed by made-up ones."""

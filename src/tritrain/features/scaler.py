@@ -26,11 +26,12 @@ class Scaler:
         cls, matrix: np.ndarray, levels: np.ndarray, source: np.ndarray, embedded: np.ndarray
     ) -> Self:
         center, spread = column_moments(matrix)
-        # A text's components share one scale, since their own sizes say which ones matter.
+        # The components of a text or a vector share one scale: their sizes say which matter.
         for text in set(source[embedded].tolist()):
             block = embedded & (source == text)
             spread[block] = np.sqrt(np.mean(spread[block] ** 2))
         factor = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
+        center[factor == 0] = 0  # It is of no use, and may be the value of a single row.
         numbers, categories = np.flatnonzero(levels == 0), np.flatnonzero(levels)
         widths = np.minimum(levels[categories], _MAX_ONE_HOT)
         return cls(numbers, center[numbers], factor[numbers], categories, widths)

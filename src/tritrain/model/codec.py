@@ -14,6 +14,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from tritrain.columns.digests import Levels
 from tritrain.errors import InputError
 from tritrain.methods.core.base import SemiSupervisedClassifier
 from tritrain.methods.core.task import Member
@@ -116,7 +117,7 @@ class _Decoder:
 
     def _value(self, stored: Any) -> Any:
         match stored:
-            case None | bool() | int() | float() | str():
+            case None | bool() | int() | float() | str() | Levels():  # A migration makes levels.
                 return stored
             case list():
                 return tuple(map(self._value, stored))

@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from tritrain.columns.digests import Levels, digest, make_key
+
 # A stored object, `{"type": name, "fields": {...}}`, with its values still in their stored form.
 Stored = dict[str, Any]
 
@@ -55,6 +57,12 @@ def _from_version_1(stored: Stored, objects: list[Stored]) -> Stored:
             return _column({**column, "parts": fields["date_parts"], "words": fields["space"]})
         case "FrameEncoder":
             fields = {"columns": fields["coders"]} | {n: fields[n] for n in ("names", "numbers")}
+        case "Schema":
+            fields["personal"] = []
+        case "TextSpace":
+            key = make_key(fields["terms"])
+            terms = [digest(key, term) for term in fields["terms"]]
+            fields |= {"key": key, "terms": terms, "cut": "stems"}
         case "View":
             fields["space"] = _SPACES.get(fields["space"], fields["space"])
     in_words = re.sub("(?<=.)(?=[A-Z])", " ", stored["type"]).lower()
@@ -62,5 +70,6 @@ def _from_version_1(stored: Stored, objects: list[Stored]) -> Stored:
 
 
 def _column(fields: dict[str, Any]) -> Stored:
+    fields["levels"] = Levels.of(fields["levels"])
     kept = ("name", "reason", "profile", *_COLUMN_FIELDS[fields["kind"]])
     return {"type": f"{fields['kind']} column", "fields": {name: fields[name] for name in kept}}

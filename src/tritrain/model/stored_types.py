@@ -20,6 +20,7 @@ STORED_TYPES = {
         for kind in _COLUMNS
     },
     "column profile": "columns.profile.Profile",
+    "categories": "columns.digests.Levels",
     "array input": "features.encoders.ArrayEncoder",
     "sparse input": "features.encoders.FoldingEncoder",
     "frame input": "features.frame.FrameEncoder",

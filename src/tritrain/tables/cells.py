@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -63,8 +63,9 @@ def join(*parts: pa.Array | str) -> pa.Array:
     return pc.binary_join_element_wise(*texts)
 
 
+@lru_cache(32)
 def spread(n: int, most: int) -> np.ndarray:
-    """At most `most` places from all over `range(n)`, the same ones every time."""
+    """At most `most` places from all over `range(n)`, the same every time. Do not alter them."""
     if n <= most:
         return np.arange(n)
     # Not an even stride, which could fall in step with a table that repeats itself.
@@ -112,6 +113,14 @@ class Cells:
             return None
         index = pd.DatetimeIndex(self.column)
         return (index.tz_convert(None) if index.tz else index).to_numpy().astype("M8[us]")
+
+    @cached_property
+    def holds_lists(self) -> bool:
+        """Whether some cells are stored as lists or arrays, which are slow to spell."""
+        if isinstance(self.dtype, pd.ArrowDtype):
+            return self.dtype.type is list
+        is_mixed = self._objects.startswith(("mixed", "unknown"))
+        return is_mixed and any(isinstance(c, list | tuple | np.ndarray) for c in self.column.array)
 
     @property
     def holds_booleans(self) -> bool:

@@ -33,9 +33,10 @@ class Column:
     """A column that is ignored, and the base of those that are used."""
 
     kind: ClassVar[str] = "ignored"
-    option: ClassVar[str] = "ignore"  # The option that asks for this kind.
+    option: ClassVar[str] = "ignore"  # The option that asks for this kind, if any does.
     stored_as: ClassVar[str] = "ignored column"  # In the model file.
     has_strays: ClassVar[bool] = True  # Whether an odd cell is a fault, to be reported by row.
+    odd_fate: ClassVar[str] = "count as blank"
     survives_spreadsheets: ClassVar[bool] = True  # Whether `differs` can tell a changed cell.
 
     name: str

@@ -1,12 +1,13 @@
 """A column of categories, which is what any column is that is nothing else."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from tritrain.columns.digests import Levels
 from tritrain.columns.kinds.base import FEWEST_IDS, NEARLY_UNIQUE, Column, Finding
 from tritrain.columns.parsed import Parsed
 from tritrain.columns.profile import LOW, ODD, Profile, count_cells
@@ -31,11 +32,11 @@ class Category(Column):
     stored_as = "category column"
     has_strays = False
 
-    levels: tuple[str, ...] = ()  # In order, or else the most frequent first.
+    levels: Levels = field(default_factory=Levels)  # In order, or else the most frequent first.
     ordered: bool = False
 
     @classmethod
-    def recognize(cls, name: str, cells: Cells, case: str | None) -> Finding:
+    def recognize(cls, name: str, cells: Cells, case: str | None) -> Finding | None:
         counts = cells.counts[cells.is_filled]
         is_id = counts.sum() >= FEWEST_IDS and len(counts) >= NEARLY_UNIQUE * counts.sum()
         if cells.is_ordered or not is_id:
@@ -74,7 +75,7 @@ class Category(Column):
                 places[member] = place
         names = [groups.names[rank] for rank in ranks]
         reason = f"{len(groups.names):,} different values"
-        column = replace(self, reason=reason, levels=tuple(names), ordered=order is not None)
+        column = replace(self, reason=reason, levels=Levels.of(names), ordered=order is not None)
         found = Finding(column, cells, _codes(cells, places, ~kept, dict(enumerate(names))))
         if groups.merged:
             merged = groups.describe_merged()
@@ -93,7 +94,8 @@ class Category(Column):
 
     def _match(self, cells: Cells) -> tuple[np.ndarray, dict[int, str]]:
         """Each distinct value's place among the levels or -1, and the names at those places."""
-        return match_spellings(cells, self.levels), dict(enumerate(self.levels))
+        names = self.levels.names_like(cells.spellings)
+        return np.array([*names, -1])[match_spellings(cells, list(names.values()))], names
 
     def to_array(self, parsed: Parsed) -> Any:
         """Each cell under its level's name. Any other value follows the levels, under its own."""

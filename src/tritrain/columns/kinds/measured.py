@@ -18,6 +18,7 @@ _NUMERAL = re.compile(
 )
 _DIGITS = re.compile(r"-?[0-9.]*")
 _LONG_DIGITS = re.compile(r"[0-9]{3,}")
+_REMARKED = r"^[^\pL\pN]{0,3}\d[\d.,/-]*( ?[\p{Sc}%])?(\s*[(（\[*]|[\s,;:-]+\pL|\p{Han})"
 _SAMPLED_ROWS = 2000
 
 
@@ -51,15 +52,19 @@ class Measured(Column):
             return False
         if n_odd <= max(1, 0.02 * n_read):
             return True
-        codes = cells.distinct[0]
-        n_words = len(pd.unique(codes[parsed.odd]))
+        codes, spellings = cells.distinct
         n_values = len(pd.unique(codes[~parsed.odd & ~parsed.blank]))
-        return n_values >= 12 and (n_odd <= 0.1 * n_read or n_words <= min(5, n_values / 6))
+        words = codes[parsed.odd]
+        if n_values >= 8 and n_read > n_odd:  # As in 131.77 (refunded), a remark is no other kind.
+            is_remarked = pc.match_substring_regex(spellings.take(words), _REMARKED)
+            words = words[~is_remarked.to_numpy(zero_copy_only=False)]
+        is_few = len(words) <= 0.1 * n_read or len(pd.unique(words)) <= min(5, n_values / 6)
+        return not len(words) or (n_values >= 12 and is_few)
 
 
 def probe_numerals(cells: Cells) -> list[str] | None:
     """A few filled cells, or None if the column plainly holds neither numbers nor dates."""
-    if cells.is_categorical or cells.holds_booleans:
+    if cells.is_categorical or cells.holds_booleans or cells.holds_lists:
         return None
     probe = [c for c in map(str.strip, cells.probe) if c.lower() not in MISSING_NUMBER_MARKS]
     if probe and not _NUMERAL.search("\n".join(probe)):

@@ -1,4 +1,4 @@
-"""A column of free text."""
+"""Columns of free text, and of short phrases that repeat."""
 
 import re
 from dataclasses import dataclass, replace
@@ -6,14 +6,17 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from tritrain.columns.kinds.base import EMBEDDED, FEWEST_IDS, Column, Finding
+from tritrain.columns.kinds.category import Category, Codes
 from tritrain.columns.parsed import Parsed
 from tritrain.columns.words import UNSPACED, WordSpace
 from tritrain.tables.cells import MISSING_MARKS, Cells, spread, trim
 
 _WORD = re.compile(rf"[{UNSPACED}]{{1,3}}|[^\s,;|{UNSPACED}]+")
+_LETTERS = re.compile(rf"[{UNSPACED}]|[^\W\d_]{{2}}")  # Store 12 and Type B are no phrases.
 
 
 @dataclass(frozen=True)
@@ -25,15 +28,10 @@ class Text(Column):
 
     @classmethod
     def recognize(cls, name: str, cells: Cells, case: str | None) -> Finding | None:
-        values = cells.distinct[1]
-        if len(values) <= 5 or cells.is_ordered:
-            return None
-        filled = np.flatnonzero(cells.is_filled)
-        n_values, uniqueness = len(filled), len(filled) / max(cells.counts[filled].sum(), 1)
+        n_values, uniqueness = _variety(cells)
         if n_values <= 5 or (n_values <= 20 and uniqueness <= 0.5):
             return None
-        sample = values.take(filled[spread(n_values, 300)]).to_pylist()
-        words = [_WORD.findall(value[:400]) for value in sample]
+        words = _sample_words(cells)
         lengths = np.array([len(found) for found in words])
         are_phrases = n_values >= FEWEST_IDS and np.mean(lengths > 1) >= 0.5
         recombines = n_values > 50 and len(set().union(*words)) < len(words) / 2
@@ -62,3 +60,58 @@ class Text(Column):
     def encode(self, parsed: Parsed) -> np.ndarray:
         assert self.words is not None
         return self.words.embed(parsed.values)
+
+
+@dataclass(frozen=True)
+class Phrase(Category):
+    """Such as merchants' names: each is a category, and its words link it to others."""
+
+    kind, option = "text", ""
+    stored_as = "phrase column"
+    odd_fate = "are known by their words alone"
+
+    words: WordSpace | None = None
+
+    @classmethod
+    def recognize(cls, name: str, cells: Cells, case: str | None) -> Finding | None:
+        n_values, uniqueness = _variety(cells)
+        if n_values <= 12 or uniqueness > 0.5:
+            return None
+        sample = _sample_words(cells)
+        lengths = np.array([sum(map(bool, map(_LETTERS.search, words))) for words in sample])
+        if np.mean(lengths > 1) < 0.5 or lengths.mean() > 6:
+            return None
+        found = cls.assume(name, cells, case)
+        found.column = replace(found.column, reason=f"{n_values:,} phrases, each also a category")
+        return found
+
+    def fit(self, parsed: Parsed) -> Self:
+        return replace(self, words=WordSpace.fit(_phrases(parsed)[1]))
+
+    @property
+    def outputs(self) -> list[int]:
+        return super().outputs + [EMBEDDED] * (self.words.width if self.words else 0)
+
+    def encode(self, parsed: Parsed) -> np.ndarray:
+        assert self.words is not None
+        rows, phrases = _phrases(parsed)
+        points = self.words.embed(phrases)[rows]
+        return np.hstack([super().encode(parsed), points]) if self.levels else points
+
+
+def _phrases(parsed: Parsed) -> tuple[np.ndarray, pa.Array]:
+    assert isinstance(parsed, Codes)
+    rows, phrases = parsed.cells.distinct
+    return rows, pc.if_else(parsed.cells.is_filled, phrases, None)
+
+
+def _variety(cells: Cells) -> tuple[int, float]:
+    """How many values there are, and per filled cell. An ordered column is never text."""
+    counts = cells.counts[cells.is_filled]
+    return 0 if cells.is_ordered else len(counts), len(counts) / max(counts.sum(), 1)
+
+
+def _sample_words(cells: Cells) -> list[list[str]]:
+    filled = np.flatnonzero(cells.is_filled)
+    sample = cells.distinct[1].take(filled[spread(len(filled), 300)]).to_pylist()
+    return [_WORD.findall(value[:400]) for value in sample]
