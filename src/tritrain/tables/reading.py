@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from tritrain.errors import InputError
+from tritrain.tables.database import Database, is_database
 from tritrain.tables.readers import asides
 from tritrain.tables.readers.lines import is_gzip, open_lines
 from tritrain.tables.table import NoRowsError, ReadOptions, Table, format_of, plain_suffix
@@ -52,6 +53,9 @@ def read_table(path: str | Path, options: ReadOptions = _DEFAULTS) -> Table:
 
 def read_blocks(path: str | Path, options: ReadOptions = _DEFAULTS) -> Iterator[Table]:
     """Read a file in blocks of rows, none of them empty."""
+    if is_database(path):
+        yield from Database(path, options.table).blocks()
+        return
     path = Path(path)
     try:
         _check_is_file(path)

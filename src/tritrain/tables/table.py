@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 OUTPUT_FORMATS = ("csv", "tsv", "xlsx", "parquet", "jsonl")
-SUFFIX_ALIASES = {"tab": "tsv", "pq": "parquet", "ndjson": "jsonl", "json": "jsonl"}
+SUFFIX_ALIASES = {"tab": "tsv", "pq": "parquet", "ndjson": "jsonl", "json": "jsonl", "xlsm": "xlsx"}
 
 
 class NoRowsError(InputError):
@@ -37,6 +37,7 @@ class ReadOptions:
     header: bool | None = None
     all_rows: bool = False  # take rows that look like units, totals or footnotes for data too
     sheet: str | None = None
+    table: str | None = None  # of a database
     unescape: bool | None = None  # undo formula escaping; None: in tables that tritrain labeled
 
 

@@ -1,6 +1,7 @@
 """From rows to columns, and from columns to the frame of one block."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -15,6 +16,38 @@ from tritrain.tables.table import block_rows
 TEXT = pa.large_string()  # what pandas keeps a `str` column in, so nothing is copied
 _STR = pd.StringDtype("pyarrow", na_value=np.nan)
 T = TypeVar("T")
+
+
+class NestedJson(str):
+    """A list or an object, held as its JSON text so that the cell is one plain value."""
+
+
+def unnested(values: Sequence[Any]) -> Sequence[Any]:
+    """The cells of a column whose values may be nested. Only a list of numbers stays a list."""
+    if {list, dict}.isdisjoint(map(type, values)):
+        return values
+    return [
+        NestedJson(json_text(value))
+        if type(value) is dict or (type(value) is list and not _is_vector(value))
+        else value
+        for value in values
+    ]
+
+
+def json_text(value: Any, default: Callable[[Any], Any] = str) -> str:
+    """Valid JSON, which has no infinity or NaN: they become "Infinity" and null."""
+    try:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False, default=default)
+    except ValueError:
+        finite = json.loads(
+            json.dumps(value, default=default),
+            parse_constant=lambda name: None if name == "NaN" else name,
+        )
+        return json.dumps(finite, ensure_ascii=False)
+
+
+def _is_vector(items: list[Any]) -> bool:
+    return bool(items) and {int, float}.issuperset(map(type, items))
 
 
 def columns_of(rows: Sequence[Sequence[str]], width: int) -> list[pa.Array]:

@@ -2,23 +2,24 @@
 
 import json
 import re
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tritrain.tables.readers.blocks import TEXT
-from tritrain.tables.readers.json import NestedJson
+from tritrain.tables.readers.blocks import TEXT, NestedJson, json_text
 from tritrain.tables.writers.base import TextWriter
 from tritrain.tables.writers.values import arrow_array, as_text, bytes_of, joined, python_values
 
 _ESCAPED = re.compile(rb'["\\\x00-\x1f]')
-_encode = json.JSONEncoder(ensure_ascii=False, default=as_text).encode
+_encode = partial(json_text, default=as_text)
 _SPELLINGS: dict[type, Any] = {
     str: json.encoder.encode_basestring,
     int: repr,
     float: lambda value: repr(value) if value - value == 0 else _encode(value),
+    bool: lambda value: "true" if value else "false",
     type(None): lambda _: "null",
     NestedJson: str,
 }

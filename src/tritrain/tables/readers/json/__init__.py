@@ -22,10 +22,6 @@ from tritrain.tables.table import Dialect, Layout, NoRowsError, ReadOptions, Tab
 _FIRST_BYTES, _CHUNK_BYTES = 50_000, 8_000_000
 
 
-class NestedJson(str):
-    """A list or an object, held as its JSON text so that a cell is always one plain value."""
-
-
 def read(path: Path, options: ReadOptions) -> Iterator[Table]:
     kinds = _kinds(path, options)
     named = header.name_columns(list(kinds), len(kinds))
@@ -50,7 +46,9 @@ def read(path: Path, options: ReadOptions) -> Iterator[Table]:
                 # Every line has been checked, and one call for all of them is far faster.
                 try:
                     rows = json.loads("[" + ",".join(line for _, line in batch) + "]")
-                    values = [_flat([row.get(key, pd.NA) for row in rows]) for key in kinds]
+                    values = [
+                        blocks.unnested([row.get(key, pd.NA) for row in rows]) for key in kinds
+                    ]
                 except RecursionError:
                     raise InputError("Its values are nested too deeply.") from None
                 numbers = np.array([number for number, _ in batch])
@@ -109,12 +107,3 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 _decode = json.JSONDecoder(object_pairs_hook=_without_repeats).decode
-
-
-def _flat(values: list[Any]) -> list[Any]:
-    if {list, dict}.isdisjoint(map(type, values)):
-        return values
-    return [
-        NestedJson(json.dumps(value, ensure_ascii=False)) if type(value) in (list, dict) else value
-        for value in values
-    ]
