@@ -131,6 +131,80 @@ def test_quotes_that_enclose_no_cell_are_text(read):
     assert list(table.row_numbers) == [2, 3, 4]
 
 
+@pytest.mark.parametrize(
+    ("typed", "cell"),
+    [
+        ('"3985734"\t', "3985734"),
+        ('\t"a, b" \t', "a, b"),
+        (
+            '"The "weekend effect" in adults, revisited"',
+            'The "weekend effect" in adults, revisited',
+        ),
+        ('"The "weekend, effect", again"', 'The "weekend, effect", again'),
+        ('"Well, he said "no""', 'Well, he said "no"'),
+        (r'"a \"b\", c"', 'a "b", c'),
+        ('""Big" Joe, Jr."', '"Big" Joe, Jr.'),
+        ('"Big" Joe', '"Big" Joe'),
+        ('5" pipe', '5" pipe'),
+    ],
+)
+def test_quotes_as_people_type_them_shift_no_cell(read, typed, cell):
+    table = read(f'title,year,label\nx,2016,a\n{typed},2017\n{typed},2018,"b"\n', target="label")
+    assert rows_of(table)[1:] == [[cell, "2017", ""], [cell, "2018", "b"]]
+
+
+@pytest.mark.parametrize("typed", ['"5" pipe, long"', '"a "b, c"', '"a "b" c\nd"'])
+def test_quotes_that_leave_a_cells_end_in_doubt_are_refused(read, typed):
+    with pytest.raises(InputError, match="line 3 "):
+        read(f"title,year,label\nx,2016,a\n{typed},2017\n", target="label")
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("columns", "last"), [("n note x label", 12), ("n note label", 110), ("note label", 110)]
+)
+def test_two_stray_quotes_swallow_no_rows(read, delimiter, line_end, columns, last):
+    notes = {3: f'"two{line_end}lines"', 10: '"never paid', last: 'a pipe of 5"'}
+    lines = [columns.split()]
+    for n in range(150):
+        row = {"n": str(n), "note": notes.get(n, "paid"), "x": "1.5", "label": "a" * (n < 9)}
+        lines.append([row[name] for name in columns.split()])
+    with pytest.raises(InputError, match=f"line 13 is not closed until line {last + 3},"):
+        read(line_end.join(map(delimiter.join, lines)), target="label")
+
+
+@pytest.mark.parametrize(
+    "cell", ["Dear Ann,\nthanks,\nBo", "Hi, Ann\nbye", "1 Main St, Oslo\nFloor 2, left\nNorway"]
+)
+def test_lines_of_prose_with_commas_are_one_cell(read, cell):
+    table = read(f'text,label\nfine,a\n"{cell}",\nbad,\n', target="label")
+    assert table.cells["text"][1] == cell
+
+
+@pytest.mark.parametrize("target", ["label", None])
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"x" "label"\n"1" 1.5 "a b"\n"2" 2 "c"\n"7" 3 "c"\n',
+        '"x","label"\n"1",1.5,"a b"\n"2",2,"c"\n"7",3,"c"\n',
+        "x\tlabel\n1\t1.5\ta b\n2\t2\tc\n7\t3\tc\n",
+    ],
+)
+def test_r_writes_a_header_one_name_short(read, tmp_path, text, target):
+    table = read(text, target=target)
+    assert list(table.cells) == ["column_1", "x", "label"]
+    assert rows_of(table) == [["1", "1.5", "a b"], ["2", "2", "c"], ["7", "3", "c"]]
+    with open_writer(tmp_path / "copy", table.layout) as writer:
+        writer.write(table.cells)
+    assert read_table(tmp_path / "copy", ReadOptions(target=target)).cells.equals(table.cells)
+
+
+def test_decimal_commas_among_commas_are_no_row_names(read):
+    with pytest.raises(InputError, match="line 2 has 3 cells"):
+        read("x,label\n1,5,a\n2,5,b\n3,25,a\n", target="label")
+
+
 @pytest.mark.parametrize("text", ["x,label\n\ufeffa,b\n", "x label\n  \ufeffa b\n"])
 def test_a_byte_order_mark_inside_the_table_stays_in_its_cell(read, text):
     assert rows_of(read(text, target="label")) == [["\ufeffa", "b"]]

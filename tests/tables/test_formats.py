@@ -95,6 +95,31 @@ def test_keel(tmp_path):
     assert rows_of(table) == [["0.5", "1", "-1"], ["?", "2", "unlabeled"]]
 
 
+def test_keel_uses_only_its_inputs(tmp_path):
+    attributes = "".join(f"@attribute {name} real\n" for name in ("A", "'B b'", "C", "D"))
+    text = f"@relation k\n{attributes}@inputs A, 'B b'\n@outputs D\n@data\n1,2,3,4\n"
+    declared = read_table(saved(tmp_path, text)).declared
+    assert declared == {"A": "number", "B b": "number", "C": "unused", "D": "unused"}
+
+
+@pytest.mark.parametrize("zone", ["PST", "Z", "+01", "-0800", "+05:30", "GMT+01:00"])
+@pytest.mark.parametrize(
+    ("pattern", "typed"),
+    [
+        ("dd/MM/yyyy hh:mm a z", "01/02/2024 10:30 PM {}"),
+        ("dd-MM'T'HH:mmXXX yyyy", "01-02T22:30{} 2024"),
+    ],
+)
+def test_an_arff_date_keeps_its_zone(tmp_path, pattern, typed, zone):
+    text = f'@relation r\n@attribute d date "{pattern}"\n@data\n"{typed.format(zone)}"\n'
+    assert rows_of(read_table(saved(tmp_path, text))) == [[f"2024-02-01 22:30:00 {zone}"]]
+
+
+def test_libsvm_with_several_labels_a_row(tmp_path):
+    table = read_table(saved(tmp_path, "1,3 1:0.5 2:1\n2 2:4\n 1:1\n"))
+    assert rows_of(table) == [["1,3", "0.5", "1"], ["2", "0", "4"], ["", "1", "0"]]
+
+
 def test_libsvm_keeps_labels_as_typed_and_features_that_a_model_expects(tmp_path):
     path = saved(tmp_path, "+1 1:0.5 3:1e3 # note\n-1 2:1\n3:2\n")
     table = read_table(path, ReadOptions(expected=("feature_4",)))
@@ -125,7 +150,10 @@ def test_times_of_day_are_not_libsvm(tmp_path):
         ("a", '{"a": 1}\n{"a": \n', "Line 2"),
         ("a", '{"a": 1, "a": 2}\n', "twice"),
         ("a", '{"a": "\\ud800"}\n', "Line 1"),
-        ("a.json", '[{"a": 1}]\n', "JSON Lines has one a line"),
+        ("a", '[{"a": 1},\n{"a": }]', "line 2 column 7"),
+        ("a.json", "[[1, 2]]", "record 1 does not start with {"),
+        ("a.json", '{\n"a": 1\n}', "one array of records"),
+        ("a", "[ ]", "no rows"),
     ],
     ids=lambda value: value[-20:],
 )
@@ -166,6 +194,42 @@ def test_parquet_keeps_types_and_values(tmp_path):
     first = rows_of(read_table(copied(table, tmp_path, format="csv"), LABEL))[0]
     assert first[:3] == ["4611686018427387905", "", "1.10"]
     assert rows_of(read_table(copied(table, tmp_path, format="xlsx"), LABEL))[0][0] == first[0]
+
+
+def test_parquet_keeps_categories_and_required_columns(tmp_path):
+    levels = pa.array(["low", "unused", "high"])
+    columns = {
+        "level": pa.DictionaryArray.from_arrays(
+            pa.array([2, None, 0], pa.int8()), levels, ordered=True
+        ),
+        "kind": pa.DictionaryArray.from_arrays(pa.array([2, 2, 0], pa.int16()), levels),
+        "n": pa.array([1, 2, 3]),
+        "vector": pa.array([[0.5, 1]] * 3, pa.list_(pa.float32(), 2)),
+    }
+    schema = pa.table(columns).schema.set(2, pa.field("n", pa.int64(), False, {"unit": "kg"}))
+    parquet.write_table(pa.table(columns, schema), tmp_path / "in")
+    table = read_table(tmp_path / "in")
+    assert table.cells["vector"][0] == [0.5, 1]
+    back = parquet.read_table(copied(table, tmp_path))
+    assert back.equals(parquet.read_table(tmp_path / "in"), check_metadata=True)
+    assert back["level"].chunk(0).dictionary == levels
+
+
+@pytest.mark.parametrize(
+    ("unit", "times"),
+    [
+        ("us", ["9999-12-31 23:59:59.999999", "0001-01-01", "1900-01-01 10:30"]),
+        ("ns", ["2024-02-01 10:30:00.123456789"]),
+    ],
+)
+def test_parquet_keeps_int96_times(tmp_path, unit, times):
+    original = pa.table({"until": pa.array([*times, None]).cast(pa.timestamp(unit))})
+    parquet.write_table(original, tmp_path / "in", flavor="spark", store_schema=False)
+    table = read_table(tmp_path / "in")
+    assert pa.array(table.cells["until"]) == original["until"].chunk(0)
+    path = copied(table, tmp_path)
+    assert parquet.read_table(path, coerce_int96_timestamp_unit=unit).equals(original)
+    assert parquet.read_metadata(path).schema.column(0).physical_type == "INT96"
 
 
 def test_a_workbook_keeps_each_cells_type(tmp_path):

@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tritrain.tables import open_writer, read_table
-from tritrain.tables.readers import json as json_reader
+from tritrain.tables.readers.json import jsonl
 from tritrain.tables.readers.json.flat import parse_flat
 
 NUMBERS = st.integers(-9, 9) | st.floats(-9, 9) | st.sampled_from([1.0, 1e22, 2**53 + 1, 2**64])
@@ -31,7 +31,7 @@ MEMBERS = {
     st.sampled_from([1, 150, 10_000]),
 )
 def test_every_value_is_written_back_with_its_type(tmp_path, monkeypatch, rows, as_ascii, chunk):
-    monkeypatch.setattr(json_reader, "_CHUNK_BYTES", chunk)
+    monkeypatch.setattr(jsonl, "_CHUNK_BYTES", chunk)
     path = tmp_path / "rows.jsonl"
     lines = [json.dumps(row, ensure_ascii=as_ascii) + "\n" for row in rows]
     path.write_text("".join(lines), encoding="utf-8")

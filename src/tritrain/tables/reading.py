@@ -13,7 +13,7 @@ from pathlib import Path
 from tritrain.errors import InputError
 from tritrain.tables.database import Database, is_database
 from tritrain.tables.readers import asides
-from tritrain.tables.readers.lines import is_gzip, open_lines
+from tritrain.tables.readers.lines import Lines, open_lines
 from tritrain.tables.table import NoRowsError, ReadOptions, Table, format_of, plain_suffix
 
 _READERS = {
@@ -23,15 +23,27 @@ _READERS = {
     "xls": "workbook",
     "ods": "workbook",
     "parquet": "parquet",
-    "jsonl": "json",
+    "jsonl": "json.jsonl",
+    "json": "json.array",
     "arff": "arff",
     "keel": "arff",
     "libsvm": "libsvm",
+    "spss": "statistical",
+    "stata": "statistical",
+    "sas": "statistical",
 }
 INPUT_FORMATS = tuple(_READERS)
 
-_SIGNATURES = {b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xls", b"PAR1\x15": "parquet"}
-_LIBSVM_LINE = re.compile(r"[-+.\w?]*([ \t]+(\d+|qid):[-+.\w]+)*[ \t]*(#.*)?")
+_SIGNATURES = {
+    rb"PK\x03\x04": "xlsx",
+    rb"\xd0\xcf\x11\xe0": "xls",
+    rb"PAR1\x15": "parquet",
+    rb"\$FL[23]": "spss",
+    rb"<stata_dta>|[h-s][\x01\x02]\x01": "stata",
+    rb"HEADER RECORD\*{7}LIB|\0{12}\xc2\xea\x81\x60": "sas",
+}
+_BINARY_SUFFIXES = {".parquet": "parquet", ".pq": "parquet", ".por": "spss"}
+_LIBSVM_LINE = re.compile(r"[-+.,\w?]*([ \t]+(\d+|qid):[-+.\w]+)*[ \t]*(#.*)?")
 _DEFAULTS = ReadOptions()
 
 
@@ -62,7 +74,7 @@ def read_blocks(path: str | Path, options: ReadOptions = _DEFAULTS) -> Iterator[
         format = options.input_format or _binary_format(path)
         if format is None:
             with open_lines(path, options.encoding, options.likely_encoding) as lines:
-                format = "csv" if options.delimiter else _text_format(path, lines.sample(5_000))
+                format = "csv" if options.delimiter else _text_format(path, lines)
             options = replace(options, encoding=lines.encoding)  # guessing can take a whole pass
         if format not in _READERS:
             raise InputError(f"--input-format must be one of {', '.join(_READERS)}.")
@@ -98,21 +110,26 @@ def _check_is_file(path: Path) -> None:
 def _binary_format(path: Path) -> str | None:
     """Content decides first, because files are often saved under the wrong suffix."""
     with path.open("rb") as file:
-        start = file.read(8)
+        start = file.read(32)
     for signature, format in _SIGNATURES.items():
-        if start.startswith(signature):
+        if re.match(signature, start):
             return format
-    return "parquet" if format_of(path) == "parquet" and not is_gzip(path) else None
+    return _BINARY_SUFFIXES.get(path.suffix.lower())
 
 
-def _text_format(path: Path, lines: list[str]) -> str:
-    filled = (line for line in map(str.strip, lines) if line and line[0] not in "%#")
+def _text_format(path: Path, lines: Lines) -> str:
+    opening = re.sub(r"(?m)^\s*(```|//).*", "", lines.opening).lstrip()
+    if re.match(r'\[\s*(\{\s*["}]|\]\s*$)', opening) or (
+        opening[:1] == "[" and format_of(path) == "json"
+    ):
+        return "json"
+    filled = (line for line in map(str.strip, lines.sample(5_000)) if line and line[0] not in "%#")
     content = list(islice(filled, 50))
     first = content[0] if content else ""
     suffix = plain_suffix(path)
     if re.match(r"(?i)@(relation|attribute)\s", first) or suffix == ".arff":
         return "arff"
-    if re.match(r'\{\s*["}]|\[\s*(\{|$)', first) or format_of(path) == "jsonl":
+    if re.match(r'\{\s*["}]', first) or format_of(path) in ("json", "jsonl"):
         return "jsonl"
     if re.match(r"(?i)<(!doctype|html|\?xml|table)\b", first):
         raise InputError("It is a web page or XML. Open it in a spreadsheet and save it as xlsx.")

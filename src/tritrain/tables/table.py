@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
 
-OUTPUT_FORMATS = ("csv", "tsv", "xlsx", "parquet", "jsonl")
-SUFFIX_ALIASES = {"tab": "tsv", "pq": "parquet", "ndjson": "jsonl", "json": "jsonl", "xlsm": "xlsx"}
+OUTPUT_FORMATS = ("csv", "tsv", "xlsx", "parquet", "jsonl", "json")
+SUFFIX_ALIASES = {"tab": "tsv", "pq": "parquet", "ndjson": "jsonl", "xlsm": "xlsx"}
 
 
 class NoRowsError(InputError):
@@ -69,6 +69,9 @@ class Layout:
     title_rows: tuple[tuple[Any, ...], ...] = ()
     sheet: str | None = None
     schema: pa.Schema | None = None  # of a Parquet file
+    categories: dict[str, pa.Array] = field(default_factory=dict)  # of its dictionary columns
+    int96: bool = False  # its times are stored as Spark and Hive store them
+    derived: dict[str, str] = field(default_factory=dict)  # column -> the nested one it is from
 
     @property
     def output_format(self) -> str:
@@ -89,7 +92,7 @@ class Layout:
             dialect = Dialect("\t", line_end=dialect.line_end)
         elif dialect.delimiter in "\t ":
             dialect = Dialect(line_end=dialect.line_end)
-        encoding = "utf-8" if format == "jsonl" else self.encoding  # JSON allows no other
+        encoding = "utf-8" if format.startswith("json") else self.encoding  # JSON allows no other
         return replace(self, suffix=f".{format}", dialect=dialect, encoding=encoding)
 
 
@@ -100,7 +103,7 @@ class Table:
     cells: pd.DataFrame
     row_numbers: np.ndarray  # as a spreadsheet shows them
     layout: Layout
-    declared: dict[str, str] = field(default_factory=dict)  # column kinds that the file states
+    declared: dict[str, str] = field(default_factory=dict)  # a kind, "index" or "unused"
     decisions: list[str] = field(default_factory=list)  # one list, which grows as blocks are read
     asides: dict[int, str] = field(default_factory=dict)  # row number -> what it holds if not data
 

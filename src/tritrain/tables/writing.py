@@ -23,6 +23,7 @@ _WRITERS = {
     "xlsx": "workbook",
     "parquet": "parquet",
     "jsonl": "jsonl",
+    "json": "json_array",
 }
 
 

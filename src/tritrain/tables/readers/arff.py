@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -22,12 +23,13 @@ _VALUE = re.compile(rf"[ \t]*+({_QUOTED}|{_BARE}) *+(?:([ \t]*+,)|[ \t]*+(?:%.*)
 _SPARSE_ENTRY = re.compile(
     rf"""[\s,]*+(?:(\}})\s*+(?:%.*)?$|([0-9]{{1,9}})\s++({_QUOTED}|[^,}}'"][^,}}]*+))"""
 )
+_ZONE = re.compile(r"(?:GMT|UTC)?[+-]\d\d?(?::?\d\d)?|(?:[A-Z][a-z]+ )+Time|[A-Z]+")
 _KINDS = {"numeric": "number", "real": "number", "integer": "number", "string": "text"}
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _DATE_FIELDS = {
     **{"yy": "%y", "y": "%Y", "MMM": "%b", "MMMM": "%B", "M": "%m", "d": "%d", "D": "%j"},
     **{"H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f", "a": "%p"},
-    **{"EEEE": "%A", "E": "%a", "Z": "%z", "X": "%z", "z": "%Z"},
+    **{"EEEE": "%A", "E": "%a", "Z": "%z", "X": "%z", "z": "%z"},
 }
 
 
@@ -41,11 +43,14 @@ class _Attribute:
 
 def read(path: Path, options: ReadOptions) -> Iterator[Table]:
     with open_lines(path, options.encoding) as lines:
-        attributes, is_keel = _read_header(lines)
+        attributes, is_keel, inputs = _read_header(lines)
         format = "keel" if is_keel or options.input_format == "keel" else "arff"
         named = header.name_columns([attribute.name for attribute in attributes], len(attributes))
         layout = Layout(format, lines.output_suffix(".csv"), encoding=lines.encoding, header=named)
-        declared = {name: attribute.kind for name, attribute in zip(named, attributes, strict=True)}
+        declared = {
+            name: attribute.kind if not inputs or attribute.name in inputs else "unused"
+            for name, attribute in zip(named, attributes, strict=True)
+        }
         decisions = [
             f"Read as {format.upper()} (--input-format).",
             *lines.decisions(),
@@ -66,19 +71,23 @@ def _content(lines: Lines) -> Iterator[str]:
             yield text
 
 
-def _read_header(lines: Lines) -> tuple[list[_Attribute], bool]:
+def _read_header(lines: Lines) -> tuple[list[_Attribute], bool, set[str]]:
+    """The attributes, whether this is KEEL, and those that it lists as inputs, if it does."""
     attributes: list[_Attribute] = []
+    inputs: set[str] = set()
     is_keel = False
     for text in _content(lines):
         keyword = text.split(maxsplit=1)[0].lower()
         if keyword.startswith("@data") and attributes:
-            return attributes, is_keel
+            return attributes, is_keel, inputs & {attribute.name for attribute in attributes}
         if match := _ATTRIBUTE.fullmatch(text):
             attributes.append(_attribute(_unquote(match[1]), match[2], lines.number))
             limits.COLUMNS.check(len(attributes), "The table")
             is_keel |= attributes[-1].kind == "number" and "[" in match[2].partition("%")[0]
         elif keyword.removesuffix("s") in ("@input", "@output"):
             is_keel = True
+            if keyword.startswith("@input"):
+                inputs |= {_unquote(name) for name in re.findall(rf"{_QUOTED}|[^\s,]+", text)[1:]}
         elif keyword != "@relation":
             raise InputError(
                 f"Line {lines.number} should be @relation, @attribute or, after those, @data. "
@@ -183,12 +192,18 @@ def _unquote(text: str) -> str:
 
 
 def _iso_date(text: str, column: _Attribute, line: int) -> str:
-    try:
-        moment = datetime.strptime(text, column.date_format)
-    except (ValueError, re.error):
-        raise InputError(
-            f"The date {text[:40]!r} on line {line} does not fit the format declared for "
-            f"{column.name!r}. Correct it, or write ? for a missing date."
-        ) from None
-    has_time = re.search("%[HIMS]", column.date_format)
-    return moment.isoformat(sep=" ") if has_time else moment.date().isoformat()
+    """A zone stays as it is, after the time. Java takes many spellings that strptime does not."""
+    pattern, readings = column.date_format, [(text, "")]
+    if "%z" in pattern:
+        pattern = pattern.replace("%z", "\0")
+        zones = reversed(list(_ZONE.finditer(text)))
+        readings = [(f"{text[: z.start()]}\0{text[z.end() :]}", f" {z[0]}") for z in zones]
+    for rest, zone in readings:
+        with suppress(ValueError, re.error):
+            moment = datetime.strptime(rest, pattern)
+            has_time = re.search("%[HIMS]", pattern)
+            return moment.isoformat(sep=" ") + zone if has_time else moment.date().isoformat()
+    raise InputError(
+        f"The date {text[:40]!r} on line {line} does not fit the format declared for "
+        f"{column.name!r}. Correct it, or write ? for a missing date."
+    )

@@ -4,9 +4,11 @@ They stay among the cells, so that they are written back, but nothing is learned
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, pairwise
+from math import isclose
 
 import numpy as np
 
@@ -14,11 +16,18 @@ from tritrain.tables.readers.header import FIGURE, NO_EVIDENCE
 from tritrain.tables.table import Table
 
 _EDGE_ROWS = 200  # at either end of the table, to tell what its rows are like
-_MOST_UNIT_ROWS, _MOST_CLOSING_ROWS, _FEWEST_DATA_ROWS = 2, 10, 5
-_TOTAL = re.compile(
-    r"(?i)((grand |sub-?)?total(s|e|es|en)?|sum|summe|gesamt(summe|ergebnis)?|somme|suma|totaal"
-    r"|total général|average|avg|mean|median|итого|всего|[合总總小][计計]|평균|합계|平均值?)"
-    r"( ?\(.*\))? ?[:：]?"
+_MOST_DESCRIPTIONS, _MOST_CLOSING_ROWS, _FEWEST_DATA_ROWS = 2, 10, 5
+_SURE = 6  # the votes that set a row aside
+_TOTAL_WORD = (
+    r"\b((grand |sub-?)?total(s|e|es|en)?|sum|summe|gesamt(summe|ergebnis)?|somme|suma|totaal"
+    r"|total général|average|avg|mean|median|итого|всего|평균|합계)\b"
+    r"|[合总總小共][计計]|汇总|平均值?"
+)
+_TOTAL = re.compile(rf"(?i)({_TOTAL_WORD})( ?\(.*\))? ?[:：]?")
+_FORMULA = re.compile(r"'?=[A-Za-z].*")
+# What SurveyMonkey, Qualtrics and Orange write under a column's name.
+_DESCRIPTOR = re.compile(
+    r'(Open-Ended )?Response|\{"ImportId".*|continuous|discrete|string|class|meta|ignore|weight'
 )
 _FOOTNOTE = re.compile(
     r"(?i)(sources?|notes?|quelle|注|来源|数据来源) ?[:：]|[*#©] ?\S|[-=_`]{3,}$"
@@ -33,14 +42,14 @@ def marked(blocks: Iterator[Table]) -> Iterator[Table]:
         found = dict.fromkeys(_repeated_headers(block), "the header again")
         if not above:
             above = _texts(block, slice(_EDGE_ROWS))
-            n_units = _count_units(above) if block.layout.has_header else 0
-            found = dict.fromkeys(range(n_units), "units or descriptions") | found
+            n_described = _count_descriptions(above) if block.layout.has_header else 0
+            found = dict.fromkeys(range(n_described), "units or descriptions") | found
         if following is None:
             rows = _texts(block, slice(-_EDGE_ROWS, None))
-            closing = _closing_rows(rows, above[:-_MOST_CLOSING_ROWS])
+            closing = _closing_rows(rows, [] if rows == above else above[:-_MOST_CLOSING_ROWS])
             found |= {len(block.cells) - back: what for back, what in enumerate(closing, 1)}
-        asides = {int(block.row_numbers[place]): what for place, what in sorted(found.items())}
-        yield replace(block, asides=asides)
+        asides = {int(block.row_numbers[place]): what for place, what in found.items()}
+        yield replace(block, asides=dict(sorted((asides | block.asides).items())))
 
 
 def _texts(block: Table, rows: slice) -> list[list[str]]:
@@ -71,20 +80,36 @@ def _holds_figures(rows: list[list[str]], position: int) -> bool:
     return n_figures >= max(_FEWEST_DATA_ROWS, 0.8 * len(filled))
 
 
-def _count_units(rows: list[list[str]]) -> int:
-    """How many opening rows have words over the figures, and nothing that occurs again below."""
-    for count, row in enumerate(rows[:_MOST_UNIT_ROWS]):
-        below = rows[count + 1 :]
+def _count_descriptions(rows: list[list[str]]) -> int:
+    """How many opening rows describe the columns. One does if it is above another that does."""
+    below, count = rows[_MOST_DESCRIPTIONS:], 0
+    for number, row in enumerate(rows[:_MOST_DESCRIPTIONS], 1):
         filled = {position: cell for position, cell in enumerate(row) if cell}
-        if any(map(FIGURE.fullmatch, filled.values())) or any(
-            other[position] == cell for other in below for position, cell in filled.items()
-        ):
-            return count
-        # One word among figures is a stray, unless the row has nothing else.
-        n_words = sum(_holds_figures(below, position) for position in filled)
-        if n_words < (1 if len(filled) == 1 and _is_full(below) else 2):
-            return count
-    return _MOST_UNIT_ROWS
+        if any(map(FIGURE.fullmatch, filled.values())):
+            break
+        body = below if len(below) >= _FEWEST_DATA_ROWS else rows[number:]
+        votes = [_strangeness(cell, body, position) for position, cell in filled.items()]
+        # One strange word is a stray, unless the row has nothing else.
+        if sum(votes) >= (2 if len(filled) == 1 and _is_full(body) else _SURE):
+            count = number
+        elif min(votes, default=0) < 0:
+            break
+    return count
+
+
+def _strangeness(word: str, below: list[list[str]], position: int) -> int:
+    """How much a word speaks for its row being no data, or against that."""
+    counts = Counter(row[position] for row in below if row[position])
+    if word in counts:  # a survey's check box has one value, which also describes it
+        return -2 * _SURE * (len(counts) > 1)
+    if _DESCRIPTOR.fullmatch(word):
+        return _SURE
+    if _holds_figures(below, position):
+        return 3
+    n_single = sum(count == 1 for count in counts.values())
+    if counts.total() < 2 * _FEWEST_DATA_ROWS or n_single > 0.02 * counts.total():
+        return 0  # new words are usual here
+    return _SURE if word.endswith(("?", "？")) else 2 + (len(word) > max(map(len, counts)))
 
 
 def _closing_rows(rows: list[list[str]], opening: list[list[str]]) -> list[str]:
@@ -98,13 +123,45 @@ def _closing_rows(rows: list[list[str]], opening: list[list[str]]) -> list[str]:
         (position, first), others = filled[0], [cell for _, cell in filled[1:]]
         if any(row[position] == first for row in above):
             break
-        if _TOTAL.fullmatch(first) and others and all(map(FIGURE.fullmatch, others)):
+        if _is_totals(rows[-back], position, above):
             found.append("totals")
         elif position == 0 and not others and _is_full(above) and _is_footnote(first, above):
             found.append("a footnote")
         else:
             break
     return found
+
+
+def _is_totals(row: list[str], position: int, above: list[list[str]]) -> bool:
+    """A word for it at `position`, then sums: figures, formulas, or blanks for their results."""
+    others = {n: cell for n, cell in enumerate(row) if cell and n != position}
+    sums = {n: _amount(cell) for n, cell in others.items() if not _FORMULA.fullmatch(cell)}
+    if not re.search(_TOTAL_WORD, row[position], re.IGNORECASE) or None in sums.values():
+        return False
+    gaps = [n for n, cell in enumerate(row) if not cell and all(other[n] for other in above)]
+    if not sums:
+        return bool(others) or any(_holds_figures(above, n) for n in gaps)
+    if _TOTAL.fullmatch(row[position]) or len(gaps) > 1:
+        return True
+    # "Total Energies" may be a company, so with other words the figures must look like sums.
+    n_like_sums = 0
+    for n, total in sums.items():
+        terms = [_amount(other[n]) or 0.0 for other in above]
+        n_like_sums += abs(total or 0) > max(map(abs, terms)) or isclose(
+            total or 0, sum(terms), abs_tol=0.005
+        )
+    return 2 * n_like_sums >= len(sums)
+
+
+def _amount(cell: str) -> float | None:
+    """Roughly: a comma before three digits groups them."""
+    if not FIGURE.fullmatch(cell.strip("￥元 ")):
+        return None
+    digits = re.sub(r"[^-\d.,]|,(?=\d{3}\b)|\.(?=.*[.,])", "", cell).replace(",", ".")
+    try:
+        return float(digits)
+    except ValueError:  # a time, perhaps
+        return 0.0
 
 
 def _is_full(rows: list[list[str]]) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -11,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tritrain import limits
-from tritrain.tables.table import block_rows
+from tritrain.tables.table import Table, block_rows
 
 TEXT = pa.large_string()  # what pandas keeps a `str` column in, so nothing is copied
 _STR = pd.StringDtype("pyarrow", na_value=np.nan)
@@ -88,6 +89,14 @@ def batches(items: Iterable[T], n_columns: int) -> Iterator[list[T]]:
     remaining = iter(items)
     while batch := list(islice(remaining, block_rows(n_columns))):
         yield batch
+
+
+def in_blocks(table: Table) -> Iterator[Table]:
+    """A table that was read whole, as blocks."""
+    step = block_rows(table.cells.shape[1])
+    for start in range(0, len(table.cells), step):
+        cells = table.cells.iloc[start : start + step].reset_index(drop=True)
+        yield replace(table, cells=cells, row_numbers=table.row_numbers[start : start + step])
 
 
 def text_array(column: pa.Array, row_numbers: np.ndarray) -> pd.arrays.ArrowStringArray:

@@ -14,6 +14,7 @@ from tritrain import limits
 from tritrain.errors import InputError
 
 _SAMPLE_CHARACTERS = 1 << 19
+_OPENING_BYTES = 1_024
 _READ_AHEAD = 1 << 16
 _SCAN_BYTES = 1 << 16
 _BETWEEN_WORDS = re.compile(rb"[\x00-\x1f!-/:-?]")  # in no encoding part of another character
@@ -35,7 +36,9 @@ class Lines:
         self.number = 0
         self.waiting: deque[str] = deque()  # lines that were read ahead or put back
         self._read = read
-        self._unfinished = b""
+        # A byte order mark that the named encoding leaves in, or a doubled one, is no text.
+        self._unfinished = re.sub(rb"^(\xef\xbb\xbf)+", b"", read(_OPENING_BYTES))
+        self.opening = self._unfinished.decode(errors="ignore")  # however long the first line is
 
     def __iter__(self) -> "Lines":
         return self
@@ -59,6 +62,14 @@ class Lines:
         data = "".join(self.waiting).encode() + self._whole_lines(size)
         self.waiting.clear()
         return data
+
+    def rest(self, limit: limits.Limit) -> str:
+        """All the text, if no line has been asked for."""
+        data = bytearray(self._unfinished)
+        while more := self._read(_SCAN_BYTES):
+            data += more
+            limit.check(len(data), "It")
+        return data.decode()
 
     def put_back(self, data: bytes) -> None:
         self.waiting.extend(line.decode() for line in data.splitlines(keepends=True))
@@ -114,10 +125,7 @@ def open_lines(path: Path, encoding: str | None, likely: str | None = None) -> I
             return decoder.decode(b"", final=True).encode()
 
         try:
-            lines = Lines(file.read if encoding == "utf-8" else recoded, encoding, gzipped)
-            if lines.sample(1):  # a mark that the named encoding leaves in, or a doubled one
-                lines.waiting[0] = lines.waiting[0].lstrip("\ufeff") or "\n"
-            yield lines
+            yield Lines(file.read if encoding == "utf-8" else recoded, encoding, gzipped)
         except UnicodeError as error:
             raise InputError(
                 f"It is not all {encoding} text ({error}). Name the right encoding with "

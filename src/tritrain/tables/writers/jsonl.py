@@ -27,15 +27,19 @@ _SPELLINGS: dict[type, Any] = {
 
 class Writer(TextWriter):
     def _write_rows(self, cells: pd.DataFrame) -> None:
-        if cells.empty:
-            return
-        members = [self._members(str(name), column) for name, column in cells.items()]
+        if not cells.empty:
+            self._put_column(self._records(cells, "", self.layout.dialect.line_end))
+
+    def _records(self, cells: pd.DataFrame, before: str, after: str) -> pa.Array:
+        """A column that was taken out of a nested one is in there already."""
+        own = [name for name in cells if self.layout.derived.get(name) not in cells]
+        members = [self._members(str(name), cells[name]) for name in own]
         rows = pc.ascii_rtrim(joined(*members, between=""), ", ")
-        self._put_column(joined("{", rows, "}" + self.layout.dialect.line_end, between=""))
+        return joined(before + "{", rows, "}" + after, between="")
 
     def _members(self, name: str, column: pd.Series) -> pa.Array:
         """Each row's `"key": value, `, or "" where the input's row had no such key."""
-        is_own = self.layout.format == "jsonl" and name in self.layout.header
+        is_own = self.layout.format in ("jsonl", "json") and name in self.layout.header
         key = _encode(self.layout.header[name] if is_own else name) + ": "
         spelled = None if column.dtype == object else _spell_plain(arrow_array(column))
         if spelled is None:

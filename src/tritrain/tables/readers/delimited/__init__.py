@@ -1,5 +1,6 @@
 """Delimited text. Arrow parses each regular chunk; any other goes through `records`."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -13,7 +14,7 @@ from tritrain.errors import InputError
 from tritrain.tables import escaping
 from tritrain.tables.readers import header
 from tritrain.tables.readers.blocks import TEXT, columns_of, is_blank, text_frame
-from tritrain.tables.readers.delimited import regular
+from tritrain.tables.readers.delimited import regular, swallowed
 from tritrain.tables.readers.delimited.dialect import describe, find_dialect
 from tritrain.tables.readers.delimited.records import records
 from tritrain.tables.readers.lines import Lines, open_lines
@@ -36,7 +37,11 @@ def read(path: Path, options: ReadOptions) -> Iterator[Table]:
             layout = _unescaped(layout)
         next_row = n_head_rows + 1
         step = block_rows(len(layout.header))
+        line = lines.number + 1
         for columns in _chunks(lines, layout.dialect, len(layout.header), decisions):
+            if lines.number + 1 - line > len(columns[0]):  # some cell has a line break
+                swallowed.check(columns, layout.dialect, line)
+            line = lines.number + 1
             numbers = np.arange(next_row, next_row + len(columns[0]))
             next_row += len(numbers)
             if (blank := _blank_rows(columns)) is not None:
@@ -61,7 +66,13 @@ def _read_head(path: Path, options: ReadOptions) -> tuple[Layout, list[str]]:
             if lines.number > n_lines and len(rows) >= 10:
                 break
         is_whole_file = not lines.sample(1)
-    start, decisions = header.settle(rows, options)
+    if has_row_names := _has_row_names(rows, lines.opening, dialect, options):
+        rows[0] = ["", *rows[0]]
+    start, decisions = header.settle(
+        rows, replace(options, header=True) if has_row_names else options
+    )
+    if has_row_names:
+        decisions.append("The header is one name short, so column 1 holds row names, as in R.")
     body = [row for row in rows[start.index :] if header.reach(row)]
     if start.is_header:
         named = header.name_columns(body[0], _width_under_header(body))
@@ -79,6 +90,26 @@ def _read_head(path: Path, options: ReadOptions) -> tuple[Layout, list[str]]:
         title_rows=tuple(map(tuple, rows[: start.index])),
     )
     return layout, [describe(dialect), *lines.decisions(), *decisions]
+
+
+def _has_row_names(
+    rows: list[list[str]], text: str, dialect: Dialect, options: ReadOptions
+) -> bool:
+    """Whether, as R's `write.table` has it, each row starts with a name that the header lacks."""
+    first, *body = [rows[0], *filter(header.reach, rows[1:])] if rows else [[]]
+    names = [row[0] for row in body]
+    return (
+        options.header is not False
+        and header.reach(first) == len(first) > 0
+        and {len(row) for row in body} == {len(first) + 1}
+        and len(set(names)) == len(names) > 1
+        and any(row[-1].strip() for row in body)
+        and not any(map(header.FIGURE.fullmatch, first))
+        # Without R's quotes, this could be a title, or decimal commas among commas.
+        and (text.startswith('"') or (len(first) > 1 and dialect.delimiter in "\t "))
+        and not any(re.fullmatch(r"-?\d*[.,]\d+", name) for name in names)
+        and ((start := header.locate(rows, options)).index == 0 or not start.is_header)
+    )
 
 
 def _unescaped(layout: Layout) -> Layout:
@@ -116,7 +147,7 @@ def _chunks(
     has_short_rows = False
     while data := _close_quotes(lines.chunk(size), lines):
         if columns := regular.parse_regular(data, dialect, width):
-            lines.number += regular.count_line_ends(data) if b'"' in data else len(columns[0])
+            lines.number += regular.count_lines(data) if b'"' in data else len(columns[0])
             yield columns
             continue
         lines.put_back(data)

@@ -35,11 +35,12 @@ def parse_regular(data: bytes, dialect: Dialect, width: int) -> list[pa.Array] |
     return columns
 
 
-def count_line_ends(data: bytes) -> int:
-    if _CR not in data:
-        return count_byte(data, _LF)
-    codes = np.frombuffer(data + b"\0", np.uint8)
-    return count_byte(data, _LF) + int(np.count_nonzero((codes[:-1] == _CR) & (codes[1:] != _LF)))
+def count_lines(data: bytes) -> int:
+    count = count_byte(data, _LF) + (not data.endswith(b"\n"))
+    if _CR in data:
+        codes = np.frombuffer(data, np.uint8)
+        count += int(np.count_nonzero((codes[:-1] == _CR) & (codes[1:] != _LF)))
+    return count
 
 
 def count_byte(data: bytes, byte: int) -> int:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from pyarrow import json as arrow_json
 
 from tritrain.tables.readers.blocks import TEXT, text_array
-from tritrain.tables.readers.delimited.regular import count_byte, count_line_ends
+from tritrain.tables.readers.delimited.regular import count_byte, count_lines
 
 _TYPES = {
     frozenset(): pa.null(),
@@ -25,7 +25,7 @@ _TYPES = {
 def parse_flat(data: bytes, kinds: Mapping[str, set[type]]) -> pa.Table | None:
     """Whole lines as a table. None unless each is one object with these keys and types."""
     types = {key: _TYPES.get(frozenset(found - {type(None)})) for key, found in kinds.items()}
-    n_lines = count_line_ends(data) + (not data.endswith(b"\n"))
+    n_lines = count_lines(data)
     # Arrow must meet no nesting, nor more empty cells than there are bytes.
     is_flat = count_byte(data, ord("{")) == n_lines and b"[" not in data
     if not is_flat or None in types.values() or not 0 < n_lines * len(types) < len(data):
