@@ -14,7 +14,7 @@ test: $(VENV)/.test  ## Run the tests, and the examples in the docs.
 test-lowest: $(VENV)/.dev  ## Run the tests with the oldest versions that pyproject.toml allows.
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct -e ".[test]"
-	$(LOWEST)/bin/pytest -n auto
+	$(LOWEST)/bin/pytest -n auto -W ignore::DeprecationWarning  # old packages beside new ones
 
 check: $(VENV)/.dev  ## Style, types and layers.
 	$(BIN)/ruff check .

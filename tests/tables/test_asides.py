@@ -69,3 +69,8 @@ def test_a_net_total_is_told_by_its_sum(tmp_path):
     rows = "".join(f"item {n},{(-1) ** n * n}.25\n" for n in range(20))
     (tmp_path / "table.csv").write_text(f"name,x\n{rows}Net total,-10\n")
     assert read_table(tmp_path / "table.csv").asides == {22: "totals"}
+
+
+def test_a_row_describes_nothing_without_rows_below_it(tmp_path):
+    (tmp_path / "table.csv").write_text("kind,y\nResponse,\n")
+    assert read_table(tmp_path / "table.csv", ReadOptions(target="y")).asides == {}

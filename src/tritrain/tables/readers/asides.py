@@ -85,9 +85,9 @@ def _count_descriptions(rows: list[list[str]]) -> int:
     below, count = rows[_MOST_DESCRIPTIONS:], 0
     for number, row in enumerate(rows[:_MOST_DESCRIPTIONS], 1):
         filled = {position: cell for position, cell in enumerate(row) if cell}
-        if any(map(FIGURE.fullmatch, filled.values())):
-            break
         body = below if len(below) >= _FEWEST_DATA_ROWS else rows[number:]
+        if not body or any(map(FIGURE.fullmatch, filled.values())):
+            break
         votes = [_strangeness(cell, body, position) for position, cell in filled.items()]
         # One strange word is a stray, unless the row has nothing else.
         if sum(votes) >= (2 if len(filled) == 1 and _is_full(body) else _SURE):
