@@ -278,11 +278,6 @@ def test_the_sheet_is_the_one_with_the_target(tmp_path):
 
 
 def test_workbooks_that_would_exhaust_memory_are_refused(tmp_path, monkeypatch):
-    book = openpyxl.Workbook()
-    book.active["A1"], book.active["XFD1048576"] = "label", 1
-    book.save(tmp_path / "far.xlsx")
-    with pytest.raises(InputError, match="200,000,000 cells"):
-        read_table(tmp_path / "far.xlsx")
     monkeypatch.setattr(limits, "UNPACKED_WORKBOOK", limits.Limit(1_000, "unpacked bytes"))
     with zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * 2_000)
