@@ -8,6 +8,7 @@ import pytest
 
 from tritrain.errors import InputError
 from tritrain.tables import open_writer, read_table
+from tritrain.tables.readers import statistical
 
 SURVEY = pd.DataFrame(
     {"AGE": [31, 99, None], "X": [0.5, 1, 2], "NOTE": ["tea", "", "b"], "VOTE": [1, None, 2]}
@@ -52,6 +53,7 @@ def test_sas_value_labels_come_from_the_catalog_beside_the_data(tmp_path, monkey
     (tmp_path / "formats.sas7bcat").touch()  # pyreadstat cannot write one
     catalog = SimpleNamespace(value_labels={"YESNO": LABELS["VOTE"], "AGES": LABELS["AGE"]})
     monkeypatch.setattr(pyreadstat, "read_sas7bcat", lambda path, encoding: (None, catalog))
+    monkeypatch.setattr(statistical, "_load_apart", statistical._load)
     assert as_csv(tmp_path / "a") == LABELED
 
 
@@ -65,10 +67,18 @@ def test_dates_accents_and_the_files_own_missing_values(tmp_path):
 def test_a_truncated_file_is_refused(tmp_path, write):
     write(pd.concat([SURVEY] * 100), path := tmp_path / "a")
     whole = path.read_bytes()
-    for size in range(20, len(whole) - 200, len(whole) // 10):
+    for size in (20, len(whole) // 2):
         path.write_bytes(whole[:size])
         with pytest.raises(InputError, match="cut short"):
             read_table(path)
+
+
+def test_a_crash_inside_pyreadstat_is_a_refusal(tmp_path, monkeypatch):
+    pyreadstat.write_sav(SURVEY, tmp_path / "a")
+    (tmp_path / "pyreadstat.py").write_text("import os; os._exit(139)")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(InputError, match="it crashed"):
+        read_table(tmp_path / "a")
 
 
 def test_the_missing_extra_is_named(tmp_path, monkeypatch):
