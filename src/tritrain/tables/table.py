@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
 
+    from tritrain.tables.workbook.origin import Origin
+
 OUTPUT_FORMATS = ("csv", "tsv", "xlsx", "parquet", "jsonl", "json")
 SUFFIX_ALIASES = {"tab": "tsv", "pq": "parquet", "ndjson": "jsonl", "xlsm": "xlsx"}
 
@@ -68,6 +70,7 @@ class Layout:
     has_header: bool = True
     title_rows: tuple[tuple[Any, ...], ...] = ()
     sheet: str | None = None
+    origin: Origin | None = field(default=None, compare=False, repr=False)  # of a workbook
     schema: pa.Schema | None = None  # of a Parquet file
     categories: dict[str, pa.Array] = field(default_factory=dict)  # of its dictionary columns
     int96: bool = False  # its times are stored as Spark and Hive store them

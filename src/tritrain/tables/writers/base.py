@@ -2,6 +2,7 @@
 
 import codecs
 from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from typing import IO, Any
@@ -16,6 +17,11 @@ from tritrain.tables.writers.values import bytes_of
 
 class BlockWriter(ABC):
     is_text = False
+    keeps_workbook = False  # whether the output is the input's own workbook
+    # `open_writer` sets these, which only the writers of workbooks look at.
+    suffix = ""
+    changed: Sequence[str] | None = None
+    choices: Mapping[str, Sequence[Any]] | None = None
 
     def __init__(self, file: IO[bytes], layout: Layout, escape: bool, decimal: str) -> None:
         self.file = file
@@ -23,6 +29,8 @@ class BlockWriter(ABC):
         self.escape = escape
         self.decimal = decimal
         self.escaped = 0  # cells that gained an apostrophe
+        self.notes: list[str] = []  # for the user, once the file is finished
+        self.n_rows = 0
         self.names: list[str] | None = None
         self.resources = ExitStack()  # let go whether or not the file gets finished
 
@@ -36,6 +44,7 @@ class BlockWriter(ABC):
         step = block_rows(len(names))
         for start in range(0, max(len(cells), 1), step):
             self._write_rows(cells.iloc[start : start + step])
+        self.n_rows += len(cells)
 
     @classmethod  # noqa: B027
     def check(cls, cells: pd.DataFrame, layout: Layout) -> None:

@@ -1,0 +1,1 @@
+"""From a workbook's bytes to the table on one of its sheets."""

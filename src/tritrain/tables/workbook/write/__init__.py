@@ -1,0 +1,1 @@
+"""Workbooks as output: the input with columns added, or a fresh one."""
