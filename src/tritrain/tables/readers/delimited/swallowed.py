@@ -4,26 +4,26 @@ import re
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from tritrain.errors import InputError
+from tritrain.tables.escaping import text_buffers
 from tritrain.tables.readers.delimited.records import QUOTE_ADVICE
 from tritrain.tables.table import Dialect
 
-_SAMPLE_CELLS = 500
+_JUDGED_CELLS, _SAMPLE_CELLS = 100, 500
 _DIGITS = re.compile(r"\d+")
 
 
 def check(columns: list[pa.Array], dialect: Dialect, first_line: int) -> None:
     """Refuse a cell whose lines are rows like the others in these columns."""
     width, line_end = len(columns), dialect.line_end[-1]
-    breaks = [pc.count_substring(column, line_end).to_numpy() for column in columns]
+    breaks = [_count(column, line_end) for column in columns]
     shapes: list[set[str]] = []
-    for position, column in enumerate(columns):
-        if width == 1 or not len(places := np.flatnonzero(breaks[position])):
-            continue
-        n_marks = pc.count_substring(column.take(places), dialect.delimiter).to_numpy()
-        for place in places[n_marks >= 0.8 * breaks[position][places] * max(width - 2, 1)].tolist():
+    for position, column in enumerate(columns if width > 1 else ()):
+        # Many cells with line breaks come from a program, which leaves no stray quotes.
+        places = np.flatnonzero(breaks[position])
+        longest = places[np.argsort(-breaks[position][places], kind="stable")[:_JUDGED_CELLS]]
+        for place in sorted(longest.tolist()):
             shapes = shapes or [set(map(_shape, c[:_SAMPLE_CELLS].to_pylist())) for c in columns]
             lines = column[place].as_py().split(line_end)
             rows = [line.split(None if dialect.runs else dialect.delimiter) for line in lines]
@@ -36,6 +36,11 @@ def check(columns: list[pa.Array], dialect: Dialect, first_line: int) -> None:
                     f"{line + len(lines) - 1}, so the rows between would be one cell. "
                     + QUOTE_ADVICE
                 )
+
+
+def _count(column: pa.Array, character: str) -> np.ndarray:
+    bounds, data = text_buffers(column)
+    return np.diff(np.searchsorted(np.flatnonzero(data == ord(character)), bounds))
 
 
 def _are_rows(rows: list[list[str]], position: int, shapes: list[set[str]]) -> bool:
