@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from tritrain.learners.graphs.local_means import widened
 from tritrain.learners.graphs.neighbors import nearest
 from tritrain.learners.linear.axes import leading_eigenvectors
 
@@ -37,6 +38,7 @@ class DiffusionMap:
             members = _sparse_rows(closest, np.ones(closest.shape), len(anchors)).T
             sizes = members.sum(axis=1)
             anchors = (members @ points)[sizes > 0] / sizes[sizes > 0, None]
+        anchors = widened(anchors, sizes[sizes > 0], points, np.random.default_rng(0))
         links = _links(points, anchors)
         shared = (links.T @ links).toarray()
         shared[np.diag_indices_from(shared)] *= _STAYING

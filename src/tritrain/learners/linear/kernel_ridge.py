@@ -5,15 +5,19 @@ close to Gaussian ones, but each is the square of the last and none needs an exp
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import lapack
 
+from tritrain.learners.graphs.local_means import local_means
+
 _REACH = 10.0
 _INTERCEPT = 0.3  # A constant added to every kernel.
 _MOST_CENTERS = 1000
+_KEPT_SHARE, _FEWEST_KEPT = 0.6, 60
+_JITTER = 1e-6
 _CELLS_AT_ONCE = 1 << 15  # A block of the kernel that stays in the cache.
 
 
@@ -63,6 +67,25 @@ class KernelRidge:
             coefficients[squarings.index(shape.squarings)] += shares[shape] * solved
         intercept = mean + _INTERCEPT * coefficients.sum(axis=(0, 1))
         return cls(centers, squarings, coefficients, intercept)
+
+    def summarized(self, points: np.ndarray, rng: np.random.Generator) -> Self:
+        """Nearly the same function on fewer centers, each a mean of several of these points.
+
+        The new centers lie by the old ones that matter most, and the function is projected onto
+        them (the reduced set method: Burges, 1996).
+        """
+        count = max(int(_KEPT_SHARE * len(self.centers)), _FEWEST_KEPT)
+        sizes = np.abs(self.coefficients).sum(axis=(0, 2)) * rng.uniform(0.3, 1, len(self.centers))
+        kept = self.centers[np.argsort(-sizes.round(9), kind="stable")[:count]]
+        centers = local_means(kept, np.vstack([self.centers, points]), rng)
+        spans = _left(centers) @ _right(np.vstack([centers, self.centers]))
+        kernels = _kernels(spans, [Shape(count, 0) for count in self.squarings])
+        coefficients = []
+        for (_, kernel), old in zip(kernels, self.coefficients, strict=True):
+            among, across = np.hsplit(kernel, [len(centers)])
+            factor = _cholesky(among.copy(), _JITTER)
+            coefficients.append(lapack.dpotrs(factor, across @ old, lower=True)[0])
+        return replace(self, centers=centers, coefficients=np.array(coefficients))
 
     def predict(self, points: np.ndarray) -> np.ndarray:
         left, right = _left(points), _right(self.centers)

@@ -12,7 +12,7 @@ from tritrain.methods.core.base import SemiSupervisedClassifier
 from tritrain.methods.core.rounds import MemberState, run_rounds
 from tritrain.methods.core.task import Result, Task
 from tritrain.methods.trio.geometry import Geometry
-from tritrain.methods.trio.members import Blend, as_probabilities
+from tritrain.methods.trio.members import Blend, as_probabilities, summarized
 from tritrain.methods.trio.parts import PARTS
 from tritrain.methods.trio.rules import TrioRules
 from tritrain.methods.trio.selection import Selection, held_out, tested
@@ -20,6 +20,8 @@ from tritrain.methods.trio.selection import Selection, held_out, tested
 RARE_FAVOR = 0.15
 
 _MOST_UNLABELED = 1000
+_FEWEST_TO_SUMMARIZE = 12
+_MOST_NEIGHBORS = 5000
 _ROWS_AT_ONCE = 1024
 
 
@@ -73,6 +75,8 @@ class TrioClassifier(SemiSupervisedClassifier):
         states = [MemberState(task, each.learner, each.member) for each in ensemble]
         log = run_rounds(task, states, TrioRules(task, ensemble), self.max_iter)
         blend = Blend(tuple(s.member for s in states), tuple(c.weight for c in ensemble))
+        if len(task.rows) >= _FEWEST_TO_SUMMARIZE:
+            blend = summarized(blend, task.rows.take(slice(_MOST_NEIGHBORS)), task.rng)
         counts = np.bincount(task.labeled.labels, minlength=task.n_classes)
         class_weights = (counts.max() / np.maximum(counts, 1)) ** RARE_FAVOR
         # The held-out answers also chose the members, which flatters them when labels are few.

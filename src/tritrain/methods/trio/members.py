@@ -3,12 +3,13 @@
 In a `Sample` here, a given label has the weight 1 and a pseudo-label less.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tritrain.features.rows import Rows
 from tritrain.learners.graphs.diffusion import DiffusionMap
+from tritrain.learners.graphs.local_means import widened
 from tritrain.learners.linear.discriminant import Discriminant
 from tritrain.learners.linear.kernel_ridge import KernelRidge, Shape
 from tritrain.learners.trees.forest import grow_forest
@@ -133,6 +134,19 @@ class BlendLearner:
 
     def fit(self, rows: Rows, sample: Sample, n_classes: int, rng: np.random.Generator) -> Member:
         return Blend(tuple(p.fit(rows, sample, n_classes, rng) for p in self.parts), self.weights)
+
+
+def summarized(member: Member, rows: Rows, rng: np.random.Generator) -> Member:
+    """The member with means of several rows wherever it held one."""
+    match member:
+        case Blend(parts):
+            return replace(member, parts=tuple(summarized(part, rows, rng) for part in parts))
+        case KernelMember(feature_map, ridge):
+            return KernelMember(feature_map, ridge.summarized(feature_map.points(rows), rng))
+        case LinearMember(feature_map, fit):
+            centers = widened(fit.centers, fit.masses, feature_map.points(rows) @ fit.whitener, rng)
+            return LinearMember(feature_map, replace(fit, centers=centers))
+    return member
 
 
 def as_probabilities(estimates: np.ndarray) -> np.ndarray:
