@@ -93,10 +93,14 @@ class Split:
         }
 
 
-def make_split(table: pd.DataFrame, n: int, seed: int, max_rows: int = 2000) -> Split | None:
+def make_split(
+    table: pd.DataFrame, n: int, seed: int, max_rows: int = 2000, fewest_in_class: int = 10
+) -> Split | None:
     """None if n is under twice the number of classes, or over 37.5% of the rows."""
     table = table.iloc[np.random.default_rng(seed).permutation(len(table))[:max_rows]]
-    table = table[table.groupby("class")["class"].transform("size") >= 10].reset_index(drop=True)
+    table = table[table.groupby("class")["class"].transform("size") >= fewest_in_class].reset_index(
+        drop=True
+    )
     classes, truth = np.unique(table["class"].to_numpy(), return_inverse=True)
     if n < 2 * len(classes) or n > 0.375 * len(table):
         return None

@@ -1,51 +1,84 @@
-"""Free text with 100 labels: tritrain beside TF-IDF with class-weighted logistic regression.
+"""Accuracy on text with few labels, beside sentence vectors with logistic regression.
 
-python benchmarks/text.py DATA_FOLDER [--seeds 20] [--method trio]
+python benchmarks/text.py DATA_FOLDER [--seeds 5] [--encoder auto] [--tables news,sms]
+
+The peer, "the script", is all-MiniLM-L6-v2 in full precision and a class-weighted logistic
+regression. The protocol is that of suite.py, but every class is kept.
 """
 
 import argparse
+import warnings
 from pathlib import Path
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
+import pandas as pd
+from huggingface_hub import hf_hub_download
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score
-from sklearn.model_selection import train_test_split
+from suite import SIZES, load_suite, make_split
 
-from tritrain.columns import ColumnOptions
-from tritrain.methods.registry import DEFAULT_METHOD, METHODS, make_method
-from tritrain.tables import read_table
-from tritrain.targets.classes import read_labels
+from tritrain import TrioClassifier
+from tritrain.columns.sentences.files import ENGLISH, EncoderFiles
+from tritrain.columns.sentences.network import Network
+from tritrain.features.rows import Rows
 
-N_LABELS = 100
+
+def full_precision_vectors(texts):
+    paths = (Path(hf_hub_download(ENGLISH, name)) for name in ("onnx/model.onnx", "tokenizer.json"))
+    return Network(EncoderFiles(*paths, None)).encode(texts.tolist())
+
+
+def scores(table, seed, encoder):
+    """Each number of labels, method and accuracy. `table` has each text's vector too."""
+    names = np.unique(table["class"])
+    whole = make_split(table, 200, seed, fewest_in_class=1)
+    vectors, test_vectors = (np.stack(X.vector) for X in (whole.X, whole.X_test))
+    meaning, words = (Rows.fit(whole.X[["text"]], sentences=each) for each in (encoder, "words"))
+
+    def trio(rows, codes, names):
+        model = TrioClassifier(random_state=seed).learn(rows, codes, len(names), names).model
+        return model.probabilities(Rows.encode(whole.X_test[["text"]], rows.encoder)).argmax(axis=1)
+
+    def script(split):
+        with warnings.catch_warnings(action="ignore"):
+            peer = LogisticRegression(C=30, class_weight="balanced")
+            return peer.fit(vectors[split.labeled], split.given).predict(test_vectors)
+
+    if TrioClassifier().learns_from_names(meaning):
+        yield 0, "Trio", trio(meaning, np.full(len(meaning), -1), names) == whole.truth_test
+    for n in SIZES:
+        if n < 2 * len(names):
+            continue
+        split = whole.with_labels(n)
+        answers = {
+            "Trio": trio(meaning, split.y, names),
+            "Trio, names swapped": trio(meaning, split.y, np.roll(names, 1)),
+            "Trio, names as codes": trio(meaning, split.y, np.arange(len(names))),
+            "Trio, words alone": trio(words, split.y, names),
+            **{f"the script, labels x{k}": script(whole.with_labels(k * n)) for k in (1, 2, 3)},
+        }
+        for method, predicted in answers.items():
+            yield n, method, predicted == whole.truth_test
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", type=Path, help="the folder that holds raw/ReutersCorn-test.arff")
-    parser.add_argument("--seeds", type=int, default=20)
-    parser.add_argument("--method", choices=METHODS, default=DEFAULT_METHOD)
+    parser.add_argument("data", type=Path, help="the folder that holds text/")
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--encoder", default="auto")
+    parser.add_argument("--tables", type=lambda names: names.split(","))
     args = parser.parse_args()
 
-    cells = read_table(args.data / "raw" / "ReutersCorn-test.arff").cells
-    texts, truth = cells.iloc[:, :1], read_labels(cells.iloc[:, 1], ColumnOptions()).codes
-    tfidf = TfidfVectorizer().fit_transform(texts.iloc[:, 0])  # Also learned from all rows.
-    scores = []
-    for seed in range(args.seeds):
-        labeled, hidden = train_test_split(
-            np.arange(len(truth)), train_size=N_LABELS, stratify=truth, random_state=seed
-        )
-        y = truth.copy()
-        y[hidden] = -1
-        ours = make_method(args.method, seed=seed).fit(texts, y)
-        peer = LogisticRegression(class_weight="balanced").fit(tfidf[labeled], truth[labeled])
-        answers = ours.transduction_[hidden], peer.predict(tfidf[hidden])
-        scores.append([100 * f1_score(truth[hidden], each, average="macro") for each in answers])
-
-    ours, peer = np.transpose(scores)
-    print(f"Macro-F1 on the unlabeled rows, mean and standard error over {args.seeds} seeds")
-    for name, each in ((args.method, ours), ("TF-IDF, logistic", peer), ("gap", ours - peer)):
-        print(f"{name:<18}{each.mean():6.1f} ± {each.std(ddof=1) / np.sqrt(len(each)):.1f}")
+    found = []
+    for name, table in load_suite(args.data / "text").items():
+        if name in (args.tables or [name]):
+            table["vector"] = list(full_precision_vectors(table.text))
+            for seed in range(args.seeds):
+                each = scores(table, seed, args.encoder)
+                found += [(n, method, name, 100 * right.mean()) for n, method, right in each]
+    frame = pd.DataFrame(found, columns=["labels", "method", "table", "accuracy"])
+    means = frame.pivot_table("accuracy", ["labels", "method"], "table")
+    means["English"] = means.loc[:, ~means.columns.str.endswith("-zh")].mean(axis=1)
+    print(means.round(1).to_string(na_rep=""))
 
 
 if __name__ == "__main__":

@@ -2,10 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import sklearn
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
+from packaging.version import Version
 from scipy.stats import rankdata
 from sklearn.datasets import make_classification
 from sklearn.ensemble import ExtraTreesClassifier
@@ -16,6 +18,10 @@ from tritrain.learners.trees.tree import Trees, grow_tree
 
 CELLS = st.sampled_from([0.0, -0.0, 1.0, 2.5, np.nan]) | st.floats(allow_infinity=False)
 MATRICES = arrays(float, st.tuples(st.integers(1, 60), st.integers(1, 4)), elements=CELLS)
+
+NEEDS_1_8 = pytest.mark.skipif(
+    Version(sklearn.__version__) < Version("1.8"), reason="its trees split blanks in another way"
+)
 
 
 def tree(X, y, weights=None, seed=0, **options):
@@ -36,7 +42,7 @@ def test_ranks_equal_scipys(X):
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("blanks", [0, 0.2])
+@pytest.mark.parametrize("blanks", [0, pytest.param(0.2, marks=NEEDS_1_8)])
 @pytest.mark.parametrize("decimals", [0, 3], ids=["counted", "sorted"])
 def test_equals_scikit_learns_tree_without_ties(seed, blanks, decimals):
     rng = np.random.default_rng(seed)

@@ -65,7 +65,7 @@ def test_the_warp_is_close_to_the_ranks_of_a_skewed_column(rng):
 
 
 def test_the_warp_steps_past_ties_and_is_flat_outside():
-    warp = RankWarp.fit(np.array([[0.0]] * 8 + [[1.0], [1000.0]]))
+    warp = RankWarp.fit(np.array([[0.0]] * 24 + [[1.0], [1000.0]] * 3))
     new = np.array([[-5.0], [0], [0.5], [1], [1000], [1e9]])
     assert_allclose(warp.transform(new).ravel(), [0.4, 0.4, 0.625, 0.85, 0.95, 0.95])
     with pytest.raises(ValueError, match="different columns"):

@@ -12,6 +12,7 @@ from tritrain.columns.identifiers import identifier_in
 from tritrain.columns.ignored import reason_to_ignore, suspicion
 from tritrain.columns.kinds import KINDS, Category, Column, Date, Finding, Number, recognize
 from tritrain.columns.kinds.measured import Measured
+from tritrain.columns.kinds.text import with_meaning
 from tritrain.columns.options import ColumnOptions
 from tritrain.columns.schema import Schema, typed_frame
 from tritrain.errors import InputError
@@ -60,7 +61,7 @@ def infer_and_parse(
         found = _examine(name, column, option, stated, options.label_case)
         size = n_rows or len(cells)
         why_not = not option and reason_to_ignore(found, labeled, rows, size, stated == "index")
-        return Column(name, why_not) if why_not else found
+        return Column(name, why_not) if why_not else with_meaning(found, options.encoder)
 
     decided = {name: decide(name, series) for name, series in cells.items() if name != target}
     used = [found for found in decided.values() if isinstance(found, Finding)]
@@ -80,6 +81,7 @@ def infer_and_parse(
             notes += Drift.of([found], rows).strays()
         if name not in chosen and (why := suspicion(found, labeled, labels)):
             notes.append(f"{name!r} is used, but it {why}. --ignore {name!r} leaves it out.")
+    notes = list(dict.fromkeys(notes))
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES:] = [f"{len(notes) - _MOST_NOTES:,} more notes on columns are left out."]
     schema = Schema(

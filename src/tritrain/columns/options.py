@@ -1,5 +1,6 @@
 """The user's overrides of what is decided about columns and labels."""
 
+import os
 from dataclasses import dataclass
 
 from tritrain.errors import InputError
@@ -34,6 +35,11 @@ class ColumnOptions:
             given = getattr(self, field)
             is_one = isinstance(given, str | int | float)
             object.__setattr__(self, field, tuple(map(spell, [given] if is_one else given)))
+        if not isinstance(self.encoder, str | os.PathLike):
+            raise InputError(
+                f"--encoder takes auto, words, a model's name or a folder, not {self.encoder!r}."
+            )
+        object.__setattr__(self, "encoder", os.fspath(self.encoder))
         if self.unlabeled is not None:
             object.__setattr__(self, "unlabeled", spell(self.unlabeled))
         for field, choices in _CHOICES.items():

@@ -10,6 +10,7 @@ from tritrain.columns.conventions import require_same_conventions, shared_conven
 from tritrain.columns.drift import Drift, RowNumbers
 from tritrain.columns.kinds import Column, Finding, Number
 from tritrain.columns.kinds.measured import Measured
+from tritrain.columns.kinds.text import with_encoder_at
 from tritrain.columns.options import ColumnOptions
 from tritrain.tables.cells import Cells
 from tritrain.tables.names import match_columns
@@ -54,12 +55,12 @@ class Schema:
         return shared_convention(numbers) or self.decimal
 
     def with_options(self, options: ColumnOptions) -> "Schema":
-        """The schema for a file with its own decimal mark, date order or missing marks."""
+        """The schema for a file with its own decimal mark, date order, missing marks or encoder."""
         columns = tuple(
             replace(column, convention=told)
             if isinstance(column, Measured) and (told := getattr(options, column.convention_option))
             else column
-            for column in self.columns
+            for column in with_encoder_at(self.columns, options.encoder)
         )
         missing = (*self.missing, *options.missing)
         return replace(

@@ -82,14 +82,17 @@ class WordSpace:
         if not self.weights.shape == self.axes.shape[:-1] == (n_terms,) == (len(self._index),):
             raise ValueError("a text's terms, weights and axes do not fit together")
 
-    def tfidf(self, texts: pa.Array) -> sparse.csr_array:
-        """Each text's weight for each term, as a row of length 1 or of zeros."""
+    def tfidf(self, texts: pa.Array, rarity: float = 1.0) -> sparse.csr_array:
+        """Each text's weight for each term, as a row of length 1 or of zeros.
+
+        With a lower `rarity`, rare terms stand out less.
+        """
         key, index = self.key, self._index
         counts = _count_terms(
             texts.fill_null(""), self.cut, lambda t: index.get(digest(key, t), -1)
         )
         counts.resize(len(texts), len(self.terms))
-        return _weigh(counts, self.weights)
+        return _weigh(counts, self.weights**rarity)
 
     def embed(self, texts: pa.Array) -> np.ndarray:
         """A row of length 1 for each text, or of zeros if it has no known term."""

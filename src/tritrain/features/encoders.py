@@ -116,13 +116,16 @@ Encoder = ArrayEncoder | FoldingEncoder | FrameEncoder
 
 
 def fit_encoder(
-    table: CheckedX, categorical_features: Any = None, schema: Schema | None = None
+    table: CheckedX,
+    categorical_features: Any = None,
+    schema: Schema | None = None,
+    sentences: str = "words",
 ) -> tuple[Encoder, np.ndarray]:
     """Choose and fit the encoder for a table, and return it with the table's matrix."""
     n_rows, n_columns = table.shape
     categorical = [] if categorical_features is None else positions(categorical_features, table)
     if categorical or isinstance(table, pd.DataFrame):
-        return FrameEncoder.fit(_as_frame(table), categorical, schema)
+        return FrameEncoder.fit(_as_frame(table), categorical, schema, sentences)
     is_large = n_columns > _MAX_DENSE_COLUMNS and n_rows * n_columns > _MAX_DENSE_CELLS
     encoder: Encoder
     if sparse.issparse(table) and is_large:

@@ -1,5 +1,6 @@
 """A frame of numbers, categories, dates and text, to one matrix of numbers and codes."""
 
+import logging
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,6 +15,7 @@ from tritrain.columns.identifiers import identifier_in
 from tritrain.columns.kinds import Category, Column, Finding, Number, recognize
 from tritrain.columns.kinds.base import EMBEDDED, NUMBER
 from tritrain.columns.kinds.number import numbers_like
+from tritrain.columns.kinds.text import with_encoder_at, with_meaning
 from tritrain.errors import InputError
 from tritrain.tables.cells import Cells, spell
 from tritrain.tables.names import match_columns, quoted
@@ -57,9 +59,16 @@ class FrameEncoder:
 
     @classmethod
     def fit(
-        cls, frame: pd.DataFrame, categorical: Collection[int] = (), schema: Schema | None = None
+        cls,
+        frame: pd.DataFrame,
+        categorical: Collection[int] = (),
+        schema: Schema | None = None,
+        sentences: str = "words",
     ) -> tuple[Self, np.ndarray]:
-        """Learn how to encode a frame, and encode it. `schema` is the one that parsed it."""
+        """Learn how to encode a frame, and encode it. `schema` is the one that parsed it.
+
+        Without one, `sentences` says how text is read.
+        """
         names = tuple(map(str, frame.columns.tolist()))
         if len(set(names)) < len(names):
             repeated = sorted({name for name in names if names.count(name) > 1})
@@ -72,7 +81,12 @@ class FrameEncoder:
             for i in np.flatnonzero(~is_copied).tolist()
         ]
         settle_conventions(findings, None)
-        findings = [replace(f, column=f.column.fit(f.parsed)) for f in findings if not f.is_id]
+        findings = [found for found in findings if not found.is_id]
+        if schema is None and sentences != "words":
+            findings = [with_meaning(replace(found, notes=[]), sentences) for found in findings]
+            for note in {note for found in findings for note in found.notes}:
+                logging.getLogger("tritrain").warning(note)
+        findings = [replace(f, column=f.column.fit(f.parsed)) for f in findings]
         findings = [found for found in findings if found.column.outputs]
         self = cls(names, np.flatnonzero(is_copied), tuple(found.column for found in findings))
         if not len(self.source):
@@ -121,6 +135,9 @@ class FrameEncoder:
             if cells is not None:
                 made_up.isetitem(i, cells)
         return made_up
+
+    def with_encoder_at(self, name: str) -> Self:
+        return replace(self, columns=with_encoder_at(self.columns, name))
 
     def without(self, places: np.ndarray) -> Self:
         columns = tuple(c for c in self.columns if self._place[c.name] not in places)

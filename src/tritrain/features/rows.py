@@ -20,6 +20,7 @@ from tritrain.features.encoders import (
     take_columns,
     take_rows,
 )
+from tritrain.features.frame import FrameEncoder
 from tritrain.features.scaler import Scaler
 
 T = TypeVar("T")
@@ -48,10 +49,16 @@ class Rows:
     _lock: RLock = field(default_factory=RLock)
 
     @classmethod
-    def fit(cls, X: Any, categorical_features: Any = None, schema: Schema | None = None) -> Self:
-        """Learn how to encode X, and encode it."""
+    def fit(
+        cls,
+        X: Any,
+        categorical_features: Any = None,
+        schema: Schema | None = None,
+        sentences: str = "words",
+    ) -> Self:
+        """Learn how to encode X, and encode it. `sentences` is an estimator's `encoder`."""
         table = as_table(X)
-        encoder, matrix = fit_encoder(table, categorical_features, schema)
+        encoder, matrix = fit_encoder(table, categorical_features, schema, sentences)
         return cls(matrix, encoder, lambda: table)
 
     @classmethod
@@ -158,6 +165,23 @@ class Rows:
     def like(self, matrix: np.ndarray) -> "Rows":
         """Made-up rows. In their original form, they borrow what a number cannot give back."""
         return self._derive(matrix, lambda: self.encoder.decode(matrix, self.original))
+
+    def with_each_rolled(self, columns: np.ndarray) -> "Rows":
+        """For each original column a copy of the rows, with that column's cells a row lower."""
+        copies = np.tile(self.matrix, (len(columns), 1, 1))
+        for matrix, column in zip(copies, columns, strict=True):
+            own = self.source == column
+            matrix[:, own] = np.roll(matrix[:, own], 1, axis=0)
+        if not isinstance(self.encoder, FrameEncoder):
+            return self.like(np.concatenate(copies))
+
+        def original() -> pd.DataFrame:
+            frames = [self.original.copy(deep=False) for _ in columns]
+            for frame, column in zip(frames, columns.tolist(), strict=True):
+                frame.isetitem(column, frame.iloc[np.arange(len(self)) - 1, column].array)
+            return pd.concat(frames, ignore_index=True)
+
+        return self._derive(np.concatenate(copies), original)
 
     def _derive(self, matrix: np.ndarray, original: Callable[[], CheckedX]) -> "Rows":
         return Rows(matrix, self.encoder, original, self)

@@ -1,13 +1,16 @@
 """How common each class is among the unlabeled rows, and beliefs that are made to agree."""
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit, gammaln, logit
+
+from tritrain.learners.softmax import softmax
 
 _HAND_PICKED = 0.05  # The chance that labels are no random sample, before looking at the rows.
 _HAND_PICKED_IF_EQUAL = 0.9
 _HAND_PICKED_SPREAD = 0.3  # Such labels tell as much about the shares as 3 random ones would.
 _LEAST_NOISE = 0.02
 _LEAST_RATIO = 0.1
+_CONCENTRATIONS = np.geomspace(0.3, 50, 8)  # Of Dirichlet priors, from skewed shares to equal ones.
 
 
 def estimate_shares(held_out: np.ndarray, labels: np.ndarray, unlabeled: np.ndarray) -> np.ndarray:
@@ -40,9 +43,24 @@ def estimate_shares(held_out: np.ndarray, labels: np.ndarray, unlabeled: np.ndar
     return shares / shares.sum()
 
 
+def pooled_shares(counts: np.ndarray) -> np.ndarray:
+    """The labels' shares, drawn toward equal ones as far as chance explains their differences."""
+    priors = _CONCENTRATIONS[:, None]
+    totals = (counts + priors).sum(axis=1, keepdims=True)
+    fits = (gammaln(counts + priors) - gammaln(priors)).sum(axis=1, keepdims=True)
+    fits += gammaln(len(counts) * priors) - gammaln(totals)
+    return softmax(fits[:, 0]) @ ((counts + priors) / totals)
+
+
 def with_shares(beliefs: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """Scale each class's odds until the mean belief is `shares` (Sinkhorn's iteration)."""
+    """The beliefs with each class's odds scaled so that their mean is `shares`."""
+    odds = odds_for_shares(beliefs, shares)
+    return beliefs * odds / (beliefs @ odds)[:, None]
+
+
+def odds_for_shares(beliefs: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """By Sinkhorn's iteration."""
     odds = np.ones(len(shares))
     for _ in range(10):
         odds = shares * len(beliefs) / (1 / (beliefs @ odds) @ beliefs)
-    return beliefs * odds / (beliefs @ odds)[:, None]
+    return odds

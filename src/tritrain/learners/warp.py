@@ -8,11 +8,12 @@ import numpy as np
 from tritrain.learners.compiled import kernel, read_only
 
 _N_KNOTS = 17
+_FEWEST, _AROUND = 3, 4
 
 
 @dataclass(frozen=True, eq=False)
 class RankWarp:
-    """Per column, straight lines through the mid-ranks of a few of its values."""
+    """Per column, straight lines through the mid-ranks of a few points in its range."""
 
     knots: np.ndarray  # One row per knot, rising.
     heights: np.ndarray
@@ -26,7 +27,11 @@ class RankWarp:
             chosen = values[places]
             # Every other knot moves on to the next value, so that a run of ties ends in a step.
             chosen[1::2] = values.take(values.searchsorted(chosen[1::2], "right"), mode="clip")
-            chosen.sort()
+            # A value that few rows have gives way to the mean of those around it.
+            is_rare = values.searchsorted(chosen, "right") - values.searchsorted(chosen) < _FEWEST
+            starts = (values.searchsorted(chosen) - _AROUND // 2).clip(0, max(n_rows - _AROUND, 0))
+            around = values.take(starts[:, None] + np.arange(_AROUND), mode="clip")
+            chosen = np.sort(np.where(is_rare, around.mean(axis=1), chosen))
             knots[:, column] = chosen
             heights[:, column] = values.searchsorted(chosen) + values.searchsorted(chosen, "right")
         return cls(knots, heights / (2 * n_rows))

@@ -111,7 +111,7 @@ class DecorateClassifier(SemiSupervisedClassifier):
     divergence : {"rows", "classes"}, default="rows"
         The Jensen-Shannon divergence between each row's probabilities, averaged, or between
         the histograms of predicted classes.
-    unlabeled, categorical_features, n_jobs, random_state
+    unlabeled, categorical_features, encoder, n_jobs, random_state
         As in `TriTrainingClassifier`.
 
     References

@@ -33,6 +33,8 @@ class NeighborVote:
         if len(self.beliefs) != len(self.points):
             raise ValueError("the points and their beliefs do not fit together")
 
+    stores_rows = True
+
     def probabilities(self, rows: Rows) -> np.ndarray:
         return self.among(*nearest(rows.scaled_by(self.scaler), self.points, self.n_neighbors))
 
@@ -59,7 +61,7 @@ class LabelPropagationClassifier(SemiSupervisedClassifier):
         The most sweeps over the graph.
     tol : float, default=1e-3
         Stop when no probability moves by this much in a sweep.
-    unlabeled, categorical_features, n_jobs, random_state
+    unlabeled, categorical_features, encoder, n_jobs, random_state
         As in `TriTrainingClassifier`.
 
     References

@@ -42,7 +42,7 @@ class SetredClassifier(SemiSupervisedClassifier):
         The unlabeled rows drawn in each round. None is all of them.
     max_iter : int, default=40
         The most rounds.
-    unlabeled, categorical_features, n_jobs, random_state
+    unlabeled, categorical_features, encoder, n_jobs, random_state
         As in `TriTrainingClassifier`.
 
     References

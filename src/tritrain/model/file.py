@@ -9,6 +9,7 @@ from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from tritrain.errors import InputError
+from tritrain.features.frame import FrameEncoder
 from tritrain.features.rows import Rows
 from tritrain.methods.core.base import SemiSupervisedClassifier
 from tritrain.model import codec
@@ -69,8 +70,10 @@ def _try_out(model: Model) -> None:
             probabilities, n_classes = model.predict_proba(blank), len(model.classes)
     else:
         encoder = model.encoder_
-        zeros = sparse.csr_array((_TRIED_ROWS, model.n_features_in_))
-        rows = Rows(np.zeros((_TRIED_ROWS, len(encoder.levels))), encoder, lambda: zeros)
+        empty = sparse.csr_array((_TRIED_ROWS, model.n_features_in_))
+        if isinstance(encoder, FrameEncoder):
+            empty = pd.DataFrame("", range(_TRIED_ROWS), list(encoder.names))
+        rows = Rows(np.zeros((_TRIED_ROWS, len(encoder.levels))), encoder, lambda: empty)
         probabilities, n_classes = model.model_.probabilities(rows), len(model.classes_)
     if probabilities.shape != (_TRIED_ROWS, n_classes) or not np.allclose(
         probabilities.sum(1), 1, 1e-3

@@ -37,7 +37,7 @@ _COLUMN_FIELDS = {
     "number": ("convention", "unit"),
     "date": ("convention", "parts"),
     "category": ("levels", "ordered"),
-    "text": ("words",),
+    "text": ("words", "sentences", "meaning_axes"),
 }
 _SPACES = {"evened": "rank-scaled", "slanted": "oblique"}
 
@@ -63,6 +63,8 @@ def _from_version_1(stored: Stored, objects: list[Stored]) -> Stored:
             key = make_key(fields["terms"])
             terms = [digest(key, term) for term in fields["terms"]]
             fields |= {"key": key, "terms": terms, "cut": "stems"}
+        case "Committee":
+            fields["stores_rows"] = True
         case "View":
             fields["space"] = _SPACES.get(fields["space"], fields["space"])
     in_words = re.sub("(?<=.)(?=[A-Z])", " ", stored["type"]).lower()
@@ -70,6 +72,7 @@ def _from_version_1(stored: Stored, objects: list[Stored]) -> Stored:
 
 
 def _column(fields: dict[str, Any]) -> Stored:
+    fields |= {"sentences": None, "meaning_axes": None}
     fields["levels"] = Levels.of(fields["levels"])
     kept = ("name", "reason", "profile", *_COLUMN_FIELDS[fields["kind"]])
     return {"type": f"{fields['kind']} column", "fields": {name: fields[name] for name in kept}}

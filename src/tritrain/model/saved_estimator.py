@@ -1,5 +1,6 @@
 """What a model file keeps of a fitted estimator."""
 
+import os
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -32,6 +33,7 @@ class SavedEstimator:
         parameters = estimator.get_params(deep=False)
         if not isinstance(parameters["random_state"], int | np.integer):
             parameters["random_state"] = None  # A generator has moved on since the fit.
+        parameters["encoder"] = os.fspath(parameters["encoder"])
         return cls(
             method_name(estimator),
             parameters,

@@ -25,6 +25,7 @@ STORED_TYPES = {
     "sparse input": "features.encoders.FoldingEncoder",
     "frame input": "features.frame.FrameEncoder",
     "words": "columns.words.WordSpace",
+    "sentence encoder": "columns.sentences.encoder.SentenceEncoder",
     "standardization": "features.scaler.Scaler",
     # Members.
     "trees": "learners.trees.tree.Trees",
@@ -36,6 +37,7 @@ STORED_TYPES = {
     "neighbors member": "methods.propagation.NeighborVote",
     "scikit-learn member": "methods.core.adapter.AdaptedMember",
     "view member": "methods.co_training.views.ViewMember",
+    "reencoded member": "methods.core.reencoded.Reencoded",
     # Ways to combine members.
     "mean": "methods.core.members.Average",
     "majority vote": "methods.core.members.Vote",
@@ -51,6 +53,10 @@ STORED_TYPES = {
     "kernel member": "methods.trio.members.KernelMember",
     "linear member": "methods.trio.members.LinearMember",
     "weighted mean": "methods.trio.members.Blend",
+    "product of columns": "methods.trio.product.ProductModel",
+    "text member": "methods.trio.text.member.TextMember",
+    "scorer": "methods.trio.text.member.Scorer",
+    "shortcut": "methods.trio.text.member.Shortcut",
     "diffusion map": "learners.graphs.diffusion.DiffusionMap",
     "discriminant": "learners.linear.discriminant.Discriminant",
     "kernel ridge": "learners.linear.kernel_ridge.KernelRidge",

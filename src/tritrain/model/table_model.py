@@ -71,7 +71,11 @@ class TableModel:
     def with_options(self, options: ColumnOptions) -> "TableModel":
         """The model for a file that spells its cells in its own way."""
         unlabeled = self.unlabeled if options.unlabeled is None else options.unlabeled
-        return replace(self, schema=self.schema.with_options(options), unlabeled=unlabeled)
+        schema, estimator = (
+            self.schema.with_options(options),
+            self.estimator.with_encoder_at(options.encoder),
+        )
+        return replace(self, schema=schema, estimator=estimator, unlabeled=unlabeled)
 
     def from_parsed(self, parsed: pd.DataFrame) -> np.ndarray:
         """`predict_proba` for rows that `schema` has parsed already."""

@@ -16,11 +16,7 @@ def column_influence(model: Member, rows: Rows, rng: np.random.Generator) -> dic
     rows = rows.take(rng.permutation(len(rows))[:_SHUFFLED_ROWS])
     before = model.probabilities(rows)
     columns = _likeliest_to_matter(rows, before)
-    shuffled = np.tile(rows.matrix, (len(columns), 1, 1))
-    for matrix, column in zip(shuffled, columns, strict=True):
-        own = rows.source == column
-        matrix[:, own] = np.roll(matrix[:, own], 1, axis=0)  # The rows are in random order.
-    after = model.probabilities(rows.like(np.concatenate(shuffled)))
+    after = model.probabilities(rows.with_each_rolled(columns))  # The rows are in random order.
     moved = np.abs(after.reshape(-1, *before.shape) - before).sum(axis=2).mean(axis=1) / 2
     return {int(columns[i]): float(moved[i]) for i in np.argsort(-moved, kind="stable")}
 

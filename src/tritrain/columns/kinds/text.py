@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from tritrain.columns.kinds.base import EMBEDDED, FEWEST_IDS, Column, Finding
 from tritrain.columns.kinds.category import Category, Codes
 from tritrain.columns.parsed import Parsed
+from tritrain.columns.sentences.encoder import SentenceEncoder, choose_encoder
 from tritrain.columns.words import UNSPACED, WordSpace
 from tritrain.tables.cells import MISSING_MARKS, Cells, spread, trim
 
@@ -20,11 +21,62 @@ _LETTERS = re.compile(rf"[{UNSPACED}]|[^\W\d_]{{2}}")  # Store 12 and Type B are
 
 
 @dataclass(frozen=True)
-class Text(Column):
-    kind = option = "text"
-    stored_as = "text column"
+class Worded(Column):
+    """A column that is read by its words and, if it has a sentence encoder, by their meaning."""
 
     words: WordSpace | None = None
+    sentences: SentenceEncoder | None = None
+    meaning_axes: np.ndarray | None = None  # Only with these is the meaning among the outputs.
+
+    def texts(self, parsed: Parsed) -> pa.Array:
+        """Each row's text, or null."""
+        raise NotImplementedError
+
+    @property
+    def _width(self) -> int:
+        n_axes = 0 if self.meaning_axes is None else self.meaning_axes.shape[1]
+        return self.words.width + n_axes if self.words else 0
+
+    def _embed(self, texts: pa.Array) -> np.ndarray:
+        assert self.words is not None
+        points = self.words.embed(texts)
+        if self.sentences is None or self.meaning_axes is None:
+            return points
+        return np.hstack([points, self.sentences.encode(texts) @ self.meaning_axes])
+
+
+def with_meaning(found: Finding, choice: str) -> Finding:
+    """Give a column of text the sentence encoder that `--encoder` asks for."""
+    if not isinstance(column := found.column, Worded):
+        return found
+    sentences, fault = choose_encoder(choice, column.texts(found.parsed))
+    notes = [
+        f"Text is read by its words alone, which needs more labels than its meaning. {fault} "
+        "--encoder takes a folder that holds a model, or words to ask for none."
+    ] * bool(fault)
+    return replace(found, column=replace(column, sentences=sentences), notes=found.notes + notes)
+
+
+def with_encoder_at(columns: tuple[Column, ...], name: str) -> tuple[Column, ...]:
+    """Fitted columns, told where their sentence encoder is now. Another encoder is refused."""
+    used = [c.sentences for c in columns if isinstance(c, Worded) and c.sentences]
+    if not used or name == "auto":
+        return columns
+    moved = SentenceEncoder.one_of(used, name)
+    return tuple(
+        replace(column, sentences=moved)
+        if isinstance(column, Worded)
+        and column.sentences
+        and column.sentences.checksum == moved.checksum
+        else column
+        for column in columns
+    )
+
+
+@dataclass(frozen=True)
+class Text(Worded):
+    kind = option = "text"
+    stored_as = "text column"
 
     @classmethod
     def recognize(cls, name: str, cells: Cells, case: str | None) -> Finding | None:
@@ -55,22 +107,23 @@ class Text(Column):
 
     @property
     def outputs(self) -> list[int]:
-        return [EMBEDDED] * self.words.width if self.words else []
+        return [EMBEDDED] * (self._width or bool(self.sentences))
 
     def encode(self, parsed: Parsed) -> np.ndarray:
-        assert self.words is not None
-        return self.words.embed(parsed.values)
+        """If the texts share no word, the matrix says only which are filled."""
+        return self._embed(parsed.values) if self._width else 1.0 - parsed.blank[:, None]
+
+    def texts(self, parsed: Parsed) -> pa.Array:
+        return parsed.values
 
 
 @dataclass(frozen=True)
-class Phrase(Category):
+class Phrase(Worded, Category):
     """Such as merchants' names: each is a category, and its words link it to others."""
 
     kind, option = "text", ""
     stored_as = "phrase column"
     odd_fate = "are known by their words alone"
-
-    words: WordSpace | None = None
 
     @classmethod
     def recognize(cls, name: str, cells: Cells, case: str | None) -> Finding | None:
@@ -90,13 +143,16 @@ class Phrase(Category):
 
     @property
     def outputs(self) -> list[int]:
-        return super().outputs + [EMBEDDED] * (self.words.width if self.words else 0)
+        return super().outputs + [EMBEDDED] * self._width
 
     def encode(self, parsed: Parsed) -> np.ndarray:
-        assert self.words is not None
         rows, phrases = _phrases(parsed)
-        points = self.words.embed(phrases)[rows]
+        points = self._embed(phrases)[rows]
         return np.hstack([super().encode(parsed), points]) if self.levels else points
+
+    def texts(self, parsed: Parsed) -> pa.Array:
+        rows, phrases = _phrases(parsed)
+        return phrases.take(np.arange(len(phrases))[rows])
 
 
 def _phrases(parsed: Parsed) -> tuple[np.ndarray, pa.Array]:

@@ -59,7 +59,7 @@ class CoTrainingClassifier(SemiSupervisedClassifier):
         The unlabeled rows that the members pick from. None is all of them.
     max_iter : int, default=30
         The most rounds.
-    unlabeled, categorical_features, n_jobs, random_state
+    unlabeled, categorical_features, encoder, n_jobs, random_state
         As in `TriTrainingClassifier`.
 
     References

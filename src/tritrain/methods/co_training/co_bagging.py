@@ -25,7 +25,7 @@ class CoBaggingClassifier(SemiSupervisedClassifier):
         The unlabeled rows drawn for each pick. None is all of them.
     max_iter : int, default=40
         The most rounds.
-    unlabeled, categorical_features, n_jobs, random_state
+    unlabeled, categorical_features, encoder, n_jobs, random_state
         As in `TriTrainingClassifier`.
 
     References

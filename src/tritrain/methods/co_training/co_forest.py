@@ -72,7 +72,7 @@ class CoForestClassifier(SemiSupervisedClassifier):
         The mean probability above which the other members are sure of a row.
     max_iter : int, default=50
         The most rounds.
-    unlabeled, categorical_features, n_jobs, random_state
+    unlabeled, categorical_features, encoder, n_jobs, random_state
         As in `TriTrainingClassifier`.
 
     References

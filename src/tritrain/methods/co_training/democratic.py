@@ -95,7 +95,7 @@ class DemocraticClassifier(SemiSupervisedClassifier):
         the paper, and the neighbor search then grows with the square of the rows.
     max_iter : int, default=50
         The most rounds.
-    unlabeled, categorical_features, n_jobs, random_state
+    unlabeled, categorical_features, encoder, n_jobs, random_state
         As in `TriTrainingClassifier`.
 
     References

@@ -43,7 +43,7 @@ class RascoClassifier(SemiSupervisedClassifier):
         The unlabeled rows drawn in each round. None is all of them, as in the papers.
     max_iter : int, default=10
         The most rounds.
-    unlabeled, categorical_features, n_jobs, random_state
+    unlabeled, categorical_features, encoder, n_jobs, random_state
         As in `TriTrainingClassifier`.
 
     References

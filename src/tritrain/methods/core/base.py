@@ -1,6 +1,9 @@
 """scikit-learn's estimator protocol, written once for every method."""
 
+import os
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
@@ -11,8 +14,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from tritrain.errors import InputError
 from tritrain.features.encoders import align, as_table, take_rows
+from tritrain.features.frame import FrameEncoder
 from tritrain.features.rows import Rows, blocks
-from tritrain.methods.core.parameters import JOBS, SEED, Allowed, whole_number
+from tritrain.features.views import with_meaning_in_matrix
+from tritrain.methods.core.parameters import ENCODER, JOBS, SEED, Allowed, whole_number
+from tritrain.methods.core.reencoded import Reencoded
+from tritrain.methods.core.stored_rows import holds_rows
 from tritrain.methods.core.task import Result, Task, map_in_threads, predict_rows
 from tritrain.targets import UNLABELED
 from tritrain.targets.arrays import encode_target, require_classes
@@ -40,10 +47,12 @@ class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator, ABC):
     """
 
     _allowed: ClassVar[dict[str, Allowed]] = {}  # A subclass's own parameters.
+    _reads_views: ClassVar[bool] = False  # Whether it reads the meaning of text by itself.
 
     max_iter: int = 1
     unlabeled: Any = "auto"
     categorical_features: Any = None
+    encoder: Any = "words"
     n_jobs: int | None = None
     random_state: Any = None
 
@@ -62,10 +71,23 @@ class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator, ABC):
         seed = self.random_state
         if not isinstance(seed, int | np.integer | np.random.Generator):
             seed = check_random_state(seed).randint(2**31)
-        task = Task(rows, codes, n_classes, np.random.default_rng(seed), self.n_jobs, names)
         with np.errstate(under="ignore"):
+            read = rows if self._reads_views else with_meaning_in_matrix(rows)
+            task = Task(read, codes, n_classes, np.random.default_rng(seed), self.n_jobs, names)
             result = self._learn(task)
+        if read is not rows and isinstance(read.encoder, FrameEncoder):
+            result = replace(result, model=Reencoded(read.encoder, result.model))
         return result if len(task.unlabeled) else replace(result, termination="all_labeled")
+
+    def learns_from_names(self, rows: Rows, names: Sequence[object] | None = None) -> bool:
+        """Whether `learn` can do with the name of a class that has no labeled row."""
+        return False
+
+    @property
+    def stores_rows(self) -> bool:
+        """Whether the fitted model holds rows of X, which whoever has its file can read."""
+        check_is_fitted(self)
+        return holds_rows(self.model_)
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from labeled and unlabeled rows.
@@ -78,11 +100,15 @@ class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator, ABC):
             A label for each row. None, NaN, `pd.NA` and the `unlabeled` marker mean no label.
         """
         with np.errstate(under="ignore"):
-            rows = X if isinstance(X, Rows) else Rows.fit(X, self.categorical_features)
+            self.check_parameters()
+            rows = X
+            if not isinstance(X, Rows):
+                rows = Rows.fit(X, self.categorical_features, sentences=self.encoder)
             target = encode_target(y, self.unlabeled)
             if len(rows) != len(target.codes):
                 check_consistent_length(rows.matrix, target.codes)
             require_classes(len(target.classes))
+            rows = rows.known_on(target.codes != UNLABELED)
             result = self.learn(rows, target.codes, len(target.classes), target.classes)
             codes, votes = target.codes, result.votes
             if np.any(codes == UNLABELED):
@@ -106,6 +132,16 @@ class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator, ABC):
         self.n_iter_, self.termination_condition_ = result.n_iter, result.termination
         self.history_ = [vars(step) for step in result.history]
         return self
+
+    def with_encoder_at(self, name: str | os.PathLike[str]) -> Self:
+        """A copy of the fitted estimator that finds its sentence encoder in another folder."""
+        check_is_fitted(self)
+        moved, name = copy(self), os.fspath(name)
+        if isinstance(self.encoder_, FrameEncoder):
+            moved.encoder_ = self.encoder_.with_encoder_at(name)
+        if isinstance(model := self.model_, Reencoded):
+            moved.model_ = replace(model, encoder=model.encoder.with_encoder_at(name))
+        return moved
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each row's probability of each of `classes_`. A frame's columns are matched by name."""
@@ -155,4 +191,9 @@ class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator, ABC):
         return tags
 
 
-_SHARED_PARAMETERS = {"max_iter": whole_number(0), "n_jobs": JOBS, "random_state": SEED}
+_SHARED_PARAMETERS = {
+    "encoder": ENCODER,
+    "max_iter": whole_number(0),
+    "n_jobs": JOBS,
+    "random_state": SEED,
+}

@@ -1,5 +1,6 @@
 """What each parameter of an estimator may be."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -37,6 +38,9 @@ def optional(allowed: Allowed) -> Allowed:
 SWITCH = Allowed("True or False", lambda v: isinstance(v, bool | np.bool_))
 POSITIVE = Allowed("a number above 0", lambda v: isinstance(v, Real) and 0 < float(v) < np.inf)
 FRACTION = Allowed("a number from 0 to 1", lambda v: isinstance(v, Real) and 0 <= float(v) <= 1)
+ENCODER = Allowed(
+    '"words", "auto", a model\'s name or a folder', lambda v: isinstance(v, str | os.PathLike)
+)
 JOBS = optional(
     Allowed("a whole number other than 0", lambda v: isinstance(v, Integral) and v != 0)
 )

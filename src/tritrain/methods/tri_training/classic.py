@@ -77,6 +77,9 @@ class TriTrainingClassifier(SemiSupervisedClassifier):
         scikit-learn does, and raises an error where -1 could as well be a class.
     categorical_features : list of names or positions, or a boolean mask, default=None
         Columns of numbers that are really categories.
+    encoder : str, default="words"
+        How columns of text are read. "auto", a model's name or a folder adds their meaning, from
+        a pretrained sentence encoder that is downloaded on its first use.
     n_jobs : int, default=None
         Threads to use on large tables. The result does not depend on it.
     random_state : int, RandomState or Generator, default=None

@@ -69,7 +69,7 @@ class TDDCClassifier(SemiSupervisedClassifier):
         Take pseudo-labels only if propagating them recovers known labels as well as ever before.
     rebuild : bool, default=True
         If the rounds have made the members alike, give each one more DECORATE trial.
-    max_iter, unlabeled, categorical_features, n_jobs, random_state
+    max_iter, unlabeled, categorical_features, encoder, n_jobs, random_state
         As in `TriTrainingClassifier`.
 
     References

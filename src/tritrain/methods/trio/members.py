@@ -4,6 +4,7 @@ In a `Sample` here, a given label has the weight 1 and a pseudo-label less.
 """
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -78,6 +79,9 @@ class KernelMember:
     def probabilities(self, rows: Rows) -> np.ndarray:
         return as_probabilities(self.ridge.predict(self.feature_map.points(rows)))
 
+    def summarized(self, rows: Rows, rng: np.random.Generator) -> Self:
+        return replace(self, ridge=self.ridge.summarized(self.feature_map.points(rows), rng))
+
 
 @dataclass(frozen=True)
 class KernelLearner:
@@ -100,6 +104,13 @@ class LinearMember:
 
     def probabilities(self, rows: Rows) -> np.ndarray:
         return self.discriminant.probabilities(self.feature_map.points(rows))
+
+    def summarized(self, rows: Rows, rng: np.random.Generator) -> Self:
+        fit = self.discriminant
+        centers = widened(
+            fit.centers, fit.masses, self.feature_map.points(rows) @ fit.whitener, rng
+        )
+        return replace(self, discriminant=replace(fit, centers=centers))
 
 
 @dataclass(frozen=True)
@@ -126,6 +137,11 @@ class Blend:
         each = [w * p.probabilities(rows) for p, w in zip(self.parts, self.weights, strict=True)]
         return sum(each[1:], each[0])
 
+    def summarized(self, rows: Rows, rng: np.random.Generator) -> Self:
+        """With means of several of these rows wherever a part held one."""
+        parts = (p.summarized(rows, rng) if hasattr(p, "summarized") else p for p in self.parts)
+        return replace(self, parts=tuple(parts))
+
 
 @dataclass(frozen=True)
 class BlendLearner:
@@ -134,19 +150,6 @@ class BlendLearner:
 
     def fit(self, rows: Rows, sample: Sample, n_classes: int, rng: np.random.Generator) -> Member:
         return Blend(tuple(p.fit(rows, sample, n_classes, rng) for p in self.parts), self.weights)
-
-
-def summarized(member: Member, rows: Rows, rng: np.random.Generator) -> Member:
-    """The member with means of several rows wherever it held one."""
-    match member:
-        case Blend(parts):
-            return replace(member, parts=tuple(summarized(part, rows, rng) for part in parts))
-        case KernelMember(feature_map, ridge):
-            return KernelMember(feature_map, ridge.summarized(feature_map.points(rows), rng))
-        case LinearMember(feature_map, fit):
-            centers = widened(fit.centers, fit.masses, feature_map.points(rows) @ fit.whitener, rng)
-            return LinearMember(feature_map, replace(fit, centers=centers))
-    return member
 
 
 def as_probabilities(estimates: np.ndarray) -> np.ndarray:

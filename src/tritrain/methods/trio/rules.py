@@ -10,6 +10,7 @@ from tritrain.methods.trio.selection import Chosen, held_out, tested
 
 SUREST = 0.7  # The share of each class that is offered.
 PULL = 0.8  # How far the pseudo-labels' class shares move toward the estimated ones.
+ENOUGH_LABELS = "there are so many labels that pseudo-labels would add nothing"
 
 _SHARPNESS = 12
 _HEAVIEST = 0.9  # A pseudo-label always weighs less than a given one.
@@ -32,7 +33,7 @@ class TrioRules:
         part = self.chosen[id(state.learner)].part
         room = part.most_rows - len(self.task.labeled)
         if room <= 0:
-            return Decision(outcome="there are so many labels that pseudo-labels would add nothing")
+            return Decision(outcome=ENOUGH_LABELS)
         on_probe = {id(each.learner): each.on_probe for each in (state, *peers)}
         weights = [each.weight for each in self.ensemble]
         offer = self._offer(np.tensordot(weights, [on_probe[key] for key in self.chosen], 1))

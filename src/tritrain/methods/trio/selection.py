@@ -17,9 +17,9 @@ from tritrain.methods.core.task import Learner, Member, Sample, Task
 from tritrain.methods.trio.geometry import Geometry
 from tritrain.methods.trio.members import Blend, BlendLearner, FeatureMap
 
+MOST_TESTED = 500
 TRUST_IN_MIXTURES = 0.45  # Tempers the evidence, since a blend beats its best part.
 
-_MOST_TESTED = 500
 _FOLDS = 8
 _MIXING_STEPS = 4
 _GREEDY_TREES = 24
@@ -57,7 +57,7 @@ def held_out(members: Iterable[Chosen]) -> np.ndarray:
 
 def tested(task: Task) -> Sample:
     """The rows that held-out answers are for. The labeled rows must be in random order."""
-    return task.labeled[:_MOST_TESTED]
+    return task.labeled[:MOST_TESTED]
 
 
 class Selection:
@@ -66,7 +66,7 @@ class Selection:
         self.tested, labels = tested(task), task.labeled.labels
         self.folds = np.argsort(np.argsort(labels, kind="stable")) % _FOLDS
         self.folds[np.bincount(labels)[labels] == 1] = -1  # A class's only row is never left out.
-        self.tested_folds = self.folds[:_MOST_TESTED]
+        self.tested_folds = self.folds[:MOST_TESTED]
 
     def ensemble(self, parts: dict[str, Part]) -> list[Chosen]:
         best = [part.select(self) for part in parts.values()]
@@ -97,7 +97,7 @@ class Selection:
     @cached_property
     def greedy_trees(self) -> tuple[list[Trees], np.ndarray]:
         """Shared, since their splits also shape one of the kernels' feature maps."""
-        n_trees = _GREEDY_TREES * (1 if len(self.tested) < _MOST_TESTED else 4)
+        n_trees = _GREEDY_TREES * (1 if len(self.tested) < MOST_TESTED else 4)
         return self.trees(FeatureMap(self.geometry, "raw"), n_trees, greedy=True)
 
     def trees(self, where: FeatureMap, count: int, greedy: bool) -> tuple[list[Trees], np.ndarray]:
