@@ -144,3 +144,12 @@ def test_a_row_outside_any_sheet_is_refused(workbook, repack, row):
     path = repack(workbook(), lambda name, xml: re.sub(rb'( r="[AB]?)4"', rb'\g<1>%b"' % row, xml))
     with pytest.raises(InputError, match="outside the sheet"):
         read_table(path, STATUS)
+
+
+def test_a_code_format_on_a_blank_column_changes_no_other(workbook, repack):
+    def prepare(sheet):
+        sheet["A2"].number_format = "000"
+
+    path = workbook([[None, *row] for row in ROWS], prepare)
+    repack(path, lambda name, xml: re.sub(rb'(<c r="A2"[^>]*)/>', rb"\1><v/></c>", xml))
+    assert rows_of(path) == ROWS

@@ -46,12 +46,12 @@ def new_tag(name: str, attributes: Mapping[str, object], content: str = "") -> s
 
 class Element:
     __slots__ = ("attributes", "children", "closing", "name", "start")
-    closing: int  # where its end tag starts, if it has one
 
     def __init__(self, name: str, attributes: dict[str, str], start: int) -> None:
         self.name = name
         self.attributes = attributes
         self.start = start
+        self.closing = -1  # where its end tag starts, once that has been seen
         self.children: list[Element] = []
 
     @property

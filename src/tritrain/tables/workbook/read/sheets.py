@@ -66,7 +66,8 @@ class Sheet:
         for position in range(width):
             values[:, position], is_filled[:, position] = _tidied(cells[position::width])
         for (number, style), styled in self.survey.styled.items():
-            for column in values.T[np.searchsorted(columns, number) :][:1]:
+            for position in np.flatnonzero(columns == number):
+                column = values[:, position]
                 for row in np.flatnonzero(np.isin(rows, styled)):
                     if type(column[row]) is int and column[row] >= 0:
                         column[row] = as_code(column[row], self.patterns[style])

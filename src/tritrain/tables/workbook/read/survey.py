@@ -64,7 +64,7 @@ def survey_sheet(source: IO[bytes], styles: Container[str]) -> Survey:
                 head = place.rstrip(digits)
                 row, column = int(place[len(head) :]), column_number(head)
                 known_columns[head] = column
-        elif name == "v" or name == "is":
+        elif (name == "v" or name == "is") and column:
             add_row(row)
             add_column(column)
             n_values += 1
