@@ -25,4 +25,6 @@ from .model.table_model import TableModel as TableModel
 from .workflow.functions import label as label
 from .workflow.functions import suggest as suggest
 from .workflow.labeler import Labeler as Labeler
+from .workflow.predicting import PredictResult as PredictResult
+from .workflow.predicting import predict as predict
 from .workflow.result import LabelResult as LabelResult

@@ -17,7 +17,12 @@ def choose(X, codes, probabilities, n, seed=0):
     def answer(asked):
         return probabilities[[place[row.tobytes()] for row in asked.matrix]]
 
-    fit = SimpleNamespace(rows=rows, codes=np.asarray(codes), probabilities=answer)
+    fit = SimpleNamespace(
+        rows=rows,
+        codes=np.asarray(codes),
+        probabilities=answer,
+        can_learn=probabilities is not None,
+    )
     return choose_queries(fit, n, np.random.default_rng(seed))
 
 

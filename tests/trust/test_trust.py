@@ -14,6 +14,7 @@ from tritrain.methods.core.task import Result
 from tritrain.methods.registry import DEFAULT_METHOD, METHODS, make_method
 from tritrain.trust.assessment import assess as assess_fit
 from tritrain.trust.fit import Fit
+from tritrain.trust.support import place
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,13 @@ def says(found, words):
 def test_the_interval_and_the_confidence_are_honest_on_random_labels():
     tables = [blobs(seed, apart=1 + seed % 3) for seed in range(60)]
     runs = [assess(X, truth, np.arange(0, 600, 12)) for X, truth in tables]
-    assert np.mean([f.accuracy.low <= true <= f.accuracy.high for f, true in runs]) >= 0.9
-    assert np.mean([f.accuracy.high - f.accuracy.low for f, _ in runs]) < 0.27
+    runs = [(found, true) for found, true in runs if found.figures.accuracy]
+    assert len(runs) >= 0.95 * len(tables)
+    assert (
+        np.mean([f.figures.accuracy.low <= true <= f.figures.accuracy.high for f, true in runs])
+        >= 0.9
+    )
+    assert np.mean([f.figures.accuracy.high - f.figures.accuracy.low for f, _ in runs]) < 0.27
     assert abs(np.mean([f.probabilities.max(axis=1).mean() - true for f, true in runs])) < 0.03
     assert np.mean([f.sampling == "random" for f, _ in runs]) >= 0.95
     assert all(f.verdict.word == "cannot tell" for f, _ in runs)  # The two fits are the same.
@@ -85,9 +91,9 @@ def test_labels_near_the_boundary_are_corrected_for():
         found, true = assess(X, truth, np.r_[:600:30, np.argsort(abs(X[:, 0]))[:120:3]])
         assert found.sampling == "selected"
         assert says(found, "no random sample")
-        assert found.per_class[0].recall is None
-        errors.append(found.accuracy.estimate - true)
-        plain_errors.append(found.confusion.trace() / found.confusion.sum() - true)
+        assert found.figures.per_class[0].recall == pytest.approx(0.93, abs=0.07)  # Φ(1.5)
+        errors.append(found.figures.accuracy.estimate - true)
+        plain_errors.append(found.figures.confusion.trace() / found.figures.confusion.sum() - true)
     assert np.mean(plain_errors) < -0.1
     assert abs(np.mean(errors)) < 0.05
 
@@ -97,9 +103,10 @@ def test_equal_numbers_of_labels_for_unequal_classes_are_noticed():
     labeled = np.concatenate([np.flatnonzero(truth == code)[:20] for code in (0, 1)])
     found, true = assess(X, truth, labeled)
     assert found.sampling == "per class"
-    assert found.accuracy.low < true < found.accuracy.high
-    assert found.per_class[1].precision is None
-    assert found.per_class[1].recall == found.confusion[1, 1] / 20
+    assert found.figures.accuracy.low < true < found.figures.accuracy.high
+    rows = found.figures.counts[1]
+    assert rows.low <= truth.sum() <= rows.high < 150  # The labels' shares would make it 300.
+    assert found.figures.per_class[1].recall == found.figures.confusion[1, 1] / 20
 
 
 @pytest.mark.parametrize(("sorted_by", "sampling"), [("column", "apart"), ("class", "block")])
@@ -107,7 +114,7 @@ def test_the_top_of_a_sorted_file_gets_no_estimate(sorted_by, sampling):
     X, truth = blobs(1, share=0.85)
     order = np.argsort(X[:, 1] if sorted_by == "column" else truth, kind="stable")
     found, _ = assess(X[order], truth[order], np.arange(np.sum(truth == 0) + 30))
-    assert (found.sampling, found.accuracy, found.coverage) == (sampling, None, ())
+    assert (found.sampling, found.figures.accuracy, found.figures.coverage) == (sampling, None, ())
     assert found.verdict.gap is None
     assert says(found, "sorted file")
 
@@ -123,18 +130,22 @@ def test_a_table_of_many_duplicates_is_still_a_random_sample():
     assert found.sampling == "random"
 
 
-@pytest.mark.parametrize("tie", ["duplicates", "groups"])
+@pytest.mark.parametrize("tie", ["duplicates", "near copies", "groups"])
 def test_rows_that_belong_together_cannot_vouch_for_each_other(tie):
     rng = np.random.default_rng(0)
     groups = np.repeat(np.arange(60), 5)
     X, truth = rng.normal(size=(60, 4))[groups], rng.integers(2, size=60)[groups]
     tree, everything = make_method("tri"), np.arange(300)
     if tie == "groups":
+        X = X + rng.normal(scale=0.2, size=X.shape)
+        assert assess(X, truth, everything, tree)[0].figures.accuracy.estimate > 0.7
+    if tie == "near copies":
         X = X + rng.normal(scale=1e-3, size=X.shape)
-        assert assess(X, truth, everything, tree)[0].accuracy.estimate > 0.9
     found, _ = assess(X, truth, everything, tree, groups=groups if tie == "groups" else None)
-    assert found.accuracy.low < 0.5 < found.accuracy.high
-    assert found.accuracy.high - found.accuracy.low > 0.22  # That of 60 rows, not of 300.
+    assert found.figures.accuracy.low < 0.5 < found.figures.accuracy.high
+    assert (
+        found.figures.accuracy.high - found.figures.accuracy.low > 0.22
+    )  # That of 60 rows, not of 300.
 
 
 def test_no_fit_sees_a_held_out_label_and_a_supervised_fit_sees_no_other_row():
@@ -166,11 +177,12 @@ def test_unlabeled_rows_that_hurt_are_left_out_only_on_request():
     found, true = assess(X, truth, np.arange(60), NearestMean("with"), fall_back=True)
     assert kept.verdict.word == found.verdict.word == "hurt"
     assert kept_true < 0.6 < 0.95 < true
-    assert found.accuracy.low < true < found.accuracy.high
+    assert found.figures.accuracy.low < true < found.figures.accuracy.high
     assert says(found, "left out")
     assert not says(kept, "left out")
+    vouched = place(found.rows, found.outlook.support).vouched
     for raw in found.estimator.predict_proba(X), found.estimator.model_.probabilities(found.rows):
-        np.testing.assert_array_equal(found.calibration.apply(raw), found.probabilities)
+        np.testing.assert_array_equal(found.calibration.apply(raw, vouched), found.probabilities)
 
 
 def test_flipped_labels_are_listed_by_their_row():
@@ -205,7 +217,7 @@ def test_it_says_why_no_pseudo_label_was_taken(method, settings, reason):
 def test_four_rows_get_labels_and_modest_confidence_but_no_estimate(method, codes):
     X = pd.DataFrame({"x": [0, 0.1, 1, 1.1]})
     found = fit_and_assess(make_method(method), X, np.array(codes), ["a", "b"])
-    assert (found.accuracy, found.verdict.word, found.suspects) == (None, "cannot tell", ())
+    assert (found.figures.accuracy, found.verdict.word, found.suspects) == (None, "cannot tell", ())
     assert says(found, "too few labels")
     assert found.probabilities.max() < 0.9
     np.testing.assert_allclose(found.probabilities.sum(axis=1), 1)
@@ -214,14 +226,16 @@ def test_four_rows_get_labels_and_modest_confidence_but_no_estimate(method, code
 @pytest.mark.parametrize("n_groups", [1, 3])
 def test_a_few_groups_are_too_few(n_groups):
     found, _ = assess(*blobs(0), np.arange(60), groups=np.arange(600) % n_groups)
-    assert found.accuracy is None
+    assert found.figures.accuracy is None
     assert says(found, f"which leaves {n_groups}")
 
 
 def test_a_fully_labeled_table_gets_an_estimate_for_new_rows():
     found, _ = assess(*blobs(0, n=3000), np.arange(3000))
-    assert found.accuracy.low < 0.841 < found.accuracy.high  # The best possible, Φ(1).
-    assert found.accuracy.high - found.accuracy.low < 0.04
+    assert (
+        found.figures.accuracy.low < 0.841 < found.figures.accuracy.high
+    )  # The best possible, Φ(1).
+    assert found.figures.accuracy.high - found.figures.accuracy.low < 0.04
     assert found.verdict.gap is None
     assert says(found, "No row is unlabeled")
 
@@ -231,8 +245,8 @@ def test_a_hundred_classes_some_with_one_label():
     truth = np.concatenate([np.arange(100), rng.integers(100, size=700)])
     X = 3 * rng.normal(size=(100, 6))[truth] + rng.normal(size=(800, 6))
     found, true = assess(X, truth, np.arange(300))
-    assert min(score.labels for score in found.per_class) == 1
-    assert found.accuracy.estimate == pytest.approx(true, abs=0.1)
+    assert min(score.labels for score in found.figures.per_class) == 1
+    assert found.figures.accuracy.estimate == pytest.approx(true, abs=0.1)
 
 
 def test_the_default_method_is_repeatable_and_reports_its_progress():
@@ -241,7 +255,7 @@ def test_the_default_method_is_repeatable_and_reports_its_progress():
     first, true = assess(X, truth, np.arange(30), estimator, progress=lambda *s: steps.append(s))
     again, _ = assess(X, truth, np.arange(30), estimator)
     np.testing.assert_array_equal(first.probabilities, again.probabilities)
-    assert (first.accuracy, first.verdict) == (again.accuracy, again.verdict)
-    assert first.accuracy.low < true < first.accuracy.high
+    assert (first.figures.accuracy, first.verdict) == (again.figures.accuracy, again.verdict)
+    assert first.figures.accuracy.low < true < first.figures.accuracy.high
     assert steps == [(done, 20) for done in [*range(1, 21), 20]]
     assert not hasattr(estimator, "model_")

@@ -8,16 +8,16 @@ from hypothesis.extra.numpy import arrays
 from scipy.special import softmax
 
 from tritrain.targets.calibration import Calibration
-from tritrain.trust.estimate import (
+from tritrain.trust.estimates.accuracy import Evidence, effective_size
+from tritrain.trust.estimates.classes import (
     ClassScore,
-    Evidence,
     confusion_counts,
-    effective_size,
+    counted_rates,
     score_classes,
 )
-from tritrain.trust.likeness import independent_units
-from tritrain.trust.suspects import Suspect, find_suspects
-from tritrain.trust.verdict import Answers, judge
+from tritrain.trust.estimates.suspects import Suspect, find_suspects
+from tritrain.trust.estimates.verdict import Answers, judge
+from tritrain.trust.sampling.likeness import connected, distinct_rows
 
 
 @pytest.mark.parametrize("distortion", [0.4, 1, 2])
@@ -57,7 +57,7 @@ def test_an_impossible_calibration_is_refused(fields):
 
 def test_duplicates_and_groups_chain_into_one_unit():
     matrix = np.array([[np.nan, 0.0], [-np.nan, -0.0], [1, 1], [2, 2], [3, 3]])
-    units = independent_units(matrix, np.array([7, 8, 8, 9, 5]))
+    units = connected([distinct_rows(matrix), np.array([7, 8, 8, 9, 5])])
     assert units[0] == units[1] == units[2]
     assert len(set(units)) == 3
 
@@ -73,10 +73,10 @@ def test_the_estimate_and_its_interval_by_hand():
     # 100 answers promised 0.9 and delivered 0.8. Half of that surprise moves 0.85 to 0.8.
     held_out = np.full(100, 0.9), np.arange(100) < 80, np.arange(100)
     unlabeled = np.repeat([0.75, 0.95], 500)
-    found = Evidence(unlabeled, *held_out, "random").accuracy()
+    found = Evidence(unlabeled, *held_out, np.ones(len(held_out[0]), bool)).accuracy()
     # 1.25 / 100 + 1 / 1000 is one in 74.1. Adding 1.96² rows, half right, gives 0.7852 of 77.9.
     assert (found.estimate, found.low, found.high) == pytest.approx((0.8, 0.694, 0.8764), abs=1e-3)
-    corrected = Evidence(unlabeled, *held_out, "selected")
+    corrected = Evidence(unlabeled, *held_out, np.zeros(100, bool))
     assert corrected.accuracy().estimate == pytest.approx(0.85)
     curve = [(point.threshold, point.share, point.accuracy) for point in corrected.coverage()]
     np.testing.assert_allclose(curve, [(0, 1, 0.85), (0.95, 0.5, 0.95)])
@@ -84,7 +84,7 @@ def test_the_estimate_and_its_interval_by_hand():
 
 def test_thousands_of_held_out_answers_outweigh_an_overconfident_final_model():
     held_out = np.full(27_000, 0.9), np.arange(27_000) % 10 > 0, np.arange(27_000)
-    found = Evidence(np.full(20_000, 0.95), *held_out, "random").accuracy()
+    found = Evidence(np.full(20_000, 0.95), *held_out, np.ones(len(held_out[0]), bool)).accuracy()
     assert found.estimate == pytest.approx(0.905)
     assert found.low <= 0.9 < 0.949 < found.high
 
@@ -93,13 +93,25 @@ def test_precision_and_recall_are_given_only_with_enough_rows():
     labels, answers = [0] * 8 + [1] * 3, [0] * 6 + [1] * 2 + [1] * 3
     confusion = confusion_counts(np.array(labels), np.eye(2)[answers])
     assert confusion.tolist() == [[6, 2], [0, 3]]
-    assert score_classes(confusion, "random") == (ClassScore(8, 1, 0.75), ClassScore(3, 0.6, None))
+    assert score_classes(confusion.sum(axis=1), counted_rates(confusion)) == (
+        ClassScore(8, 1, 0.75),
+        ClassScore(3, 0.6, None),
+    )
 
 
-def test_suspects_come_most_doubtful_first_and_spare_a_rare_class():
-    held_out = np.array([[0.9, 0.1], [0.1, 0.9], [0.4, 0.6], [0.02, 0.98], [0.99, 0.01]])
-    found = find_suspects(np.arange(10, 15), np.array([0, 0, 0, 0, 1]), held_out)
+def test_suspects_come_most_doubtful_first():
+    second = np.array([0.1, 0.9, 0.2, 0.98, 0.1, 0.6, 0.1, 0.1, 0.9, 0.9, 0.9])
+    labels = np.repeat([0, 1], [8, 3])
+    found = find_suspects(np.arange(10, 21), labels, np.column_stack([1 - second, second]))
     assert found == (Suspect(13, 0, 1, 0.98), Suspect(11, 0, 1, 0.9))
+
+
+def test_a_rare_label_is_not_doubted_for_its_rarity_alone():
+    # At 8 labels to 92, odds of 9 to 1 against the rare class are what its prior gives.
+    rare = np.array([0.9] * 5 + [0.1, 0.1, 0.005] + [0.02] * 92)
+    labels = np.repeat([1, 0], [8, 92])
+    found = find_suspects(np.arange(100), labels, np.column_stack([1 - rare, rare]))
+    assert [suspect.row for suspect in found] == [7]
 
 
 def verdicts(noises, n_labels):

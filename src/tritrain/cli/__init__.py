@@ -53,7 +53,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
     logger, handler = logging.getLogger("tritrain"), MessageHandler()
     logger.addHandler(handler)
     try:
-        app(arguments, prog_name="tritrain")
+        app(arguments, prog_name="tritrain", windows_expand_args=False)
     except SystemExit as stop:
         return int(stop.code or 0)
     except KeyboardInterrupt:

@@ -60,6 +60,7 @@ _PANELS = {
 _GROUPS = {
     "learning": {
         "labels": _Option(list[str], "A filled-in file from suggest.", "FILE"),
+        "classes": _Option(str, "The classes, named before any row has them.", "A,B,C"),
         "group": _Option(str, "Rows that share this, such as a patient, go together.", "COLUMN"),
         "method": _Option(str, f"{', '.join(METHODS)}. Default: {DEFAULT_METHOD}.", "NAME"),
         "settings": _Option(list[str], "Set a parameter of the method.", "NAME=VALUE", "--set"),
@@ -72,6 +73,7 @@ _GROUPS = {
         "header": _Option(bool, "Whether a row names the columns.", flag="--header/--no-header"),
         "all_rows": _Option(bool, "Take rows like units or totals for data too."),
         "sheet": _Option(str, "The sheet of a workbook.", "NAME"),
+        "table": _Option(str, "The table of a database.", "NAME"),
         "unescape": _Option(
             bool,
             "Drop the apostrophe before formulas. Default: in tritrain's own tables.",
@@ -85,6 +87,9 @@ _GROUPS = {
         "number": _Option(list[str], "Read as numbers.", "COLUMN"),
         "date": _Option(list[str], "Read as dates.", "COLUMN"),
         "text": _Option(list[str], "Read as free text.", "COLUMN"),
+        "encoder": _Option(
+            str, "How text is read: auto, words, a model's name or a folder.", "NAME"
+        ),
         "decimal": _Option(Literal[".", ","], "The decimal mark."),
         "date_order": _Option(str, "dmy, mdy or ymd.", "ORDER"),
         "missing": _Option(list[str], "Another mark of a missing value.", "VALUE"),
@@ -106,7 +111,8 @@ _GROUPS = {
 }
 # A saved model has settled each column's kind, but a new file may spell its cells otherwise.
 _GROUPS["cells"] = {
-    name: _GROUPS["columns"][name] for name in ("decimal", "date_order", "missing", "unlabeled")
+    name: _GROUPS["columns"][name]
+    for name in ("encoder", "decimal", "date_order", "missing", "unlabeled")
 }
 
 

@@ -20,17 +20,23 @@ _KINDS = {
     "category": "Categories",
     "date": "Dates",
     "text": "Free text",
+    "vector": "Vectors",
     "ignored": "Ignored",
 }
 
 
 def show_label(summary: Summary) -> None:
     _write(sentences.result(summary), "bold")
-    _write(sentences.accuracy(summary), "bold")
-    counts = {"Given": summary["classes"]}
+    for sentence in sentences.headlines(summary):
+        _write(sentence, "bold")
+    counts = {"Given": _numbers(summary["classes"])}
     if summary["unlabeled"]:
         _write(sentences.verdict(summary))
-        counts["Model-labeled"] = summary["predicted"]
+        if found := summary["counts"]:
+            counts["Rows in all"] = {name: f"{rows['estimate']:,}" for name, rows in found.items()}
+            counts["95% interval"] = {name: sentences.rows_range(r) for name, r in found.items()}
+        else:
+            counts["Model-labeled"] = _numbers(summary["predicted"])
     _classes(summary["target"], counts)
     _notes([*summary["notes"], *_suspect_lines(summary["suspects"])])
     _reading(summary, _column_lines(summary["columns"]))
@@ -41,13 +47,18 @@ def show_predict(summary: Summary) -> None:
     unsure = summary["rows"] - sum(summary["predicted"].values())
     left = f" {unsure:,} less certain were left blank." if unsure else ""
     _write(f"Predicted {count(summary['rows'], 'row')}.{left}", "bold")
+    if found := summary["expected_accuracy"]:
+        _write(
+            f"About {percent(found['estimate'])} should be right ({sentences.interval(found)}).",
+            "bold",
+        )
     if found := summary["accuracy"]:
         _write(
             f"Accuracy on the file's {count(summary['labeled'], 'labeled row')}: "
-            f"{percent(found['estimate'])} (95% interval: {percent(found['low'])} to "
-            f"{percent(found['high'])}). That is too high if the model learned from them."
+            f"{percent(found['estimate'])} ({sentences.interval(found)}). "
+            "That is too high if the model learned from them."
         )
-    _classes(summary["target"], {"Predicted": summary["predicted"]})
+    _classes(summary["target"], {"Predicted": _numbers(summary["predicted"])})
     _notes(summary["notes"])
     _reading(summary)
     _outputs(summary)
@@ -55,6 +66,13 @@ def show_predict(summary: Summary) -> None:
 
 def show_suggest(summary: Summary, todo: "pd.DataFrame") -> None:
     _write(f"Label {'this row' if len(todo) == 1 else f'these {len(todo):,} rows'} next.", "bold")
+    if summary["remaining"]:
+        _write(sentences.remaining(summary["remaining"]), "bold")
+    if summary["purpose"] == "audit":
+        _write(
+            "They are a random sample. Go down the list without skipping, and keep the "
+            "table's order and the seed."
+        )
     shown = todo.iloc[:, : max(2, results.width // 14)]
     table = _table()
     for name in ["Row", *shown.columns[1:]]:
@@ -76,7 +94,11 @@ def _table() -> Table:
     return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
 
 
-def _classes(target: str, counts: dict[str, dict[str, int]]) -> None:
+def _numbers(counts: dict[str, int]) -> dict[str, str]:
+    return {name: f"{number:,}" for name, number in counts.items()}
+
+
+def _classes(target: str, counts: dict[str, dict[str, str]]) -> None:
     table = _table()
     table.add_column(printable(target), overflow="fold")
     for heading in counts:
@@ -84,7 +106,7 @@ def _classes(target: str, counts: dict[str, dict[str, int]]) -> None:
     labels = list(next(iter(counts.values())))
     for label in labels[:_MAX_CLASSES]:
         table.add_row(
-            printable(label[:_MAX_LETTERS]), *(f"{column[label]:,}" for column in counts.values())
+            printable(label[:_MAX_LETTERS]), *(column[label] for column in counts.values())
         )
     if len(labels) > _MAX_CLASSES:
         table.add_row(f"and {len(labels) - _MAX_CLASSES:,} more")

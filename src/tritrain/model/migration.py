@@ -57,6 +57,10 @@ def _from_version_1(stored: Stored, objects: list[Stored]) -> Stored:
             return _column({**column, "parts": fields["date_parts"], "words": fields["space"]})
         case "FrameEncoder":
             fields = {"columns": fields["coders"]} | {n: fields[n] for n in ("names", "numbers")}
+        case "TableModel":
+            fields["outlook"] = None
+        case "Calibration":
+            fields |= {"class_weights": [], "ceilings": []}
         case "Schema":
             fields["personal"] = []
         case "TextSpace":

@@ -12,6 +12,10 @@ STORED_TYPES = {
     "table model": "model.table_model.TableModel",
     "estimator": "model.saved_estimator.SavedEstimator",
     "calibration": "targets.calibration.Calibration",
+    "outlook": "trust.outlook.Outlook",
+    "census": "trust.outlook.Census",
+    "support": "trust.support.Support",
+    "interval": "trust.estimates.accuracy.Interval",
     "round": "methods.core.task.Step",
     # How cells become a matrix.
     "schema": "columns.schema.Schema",

@@ -1,5 +1,6 @@
 """A fitted method together with everything that it needs to answer from a raw table."""
 
+import logging
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,9 +10,15 @@ import pandas as pd
 from tritrain.columns import ColumnOptions, Schema
 from tritrain.errors import InputError
 from tritrain.features.frame import to_pandas
+from tritrain.features.rows import Rows, blocks
+from tritrain.learners.blas import one_blas_thread
 from tritrain.methods.core.base import SemiSupervisedClassifier
 from tritrain.targets.calibration import Calibration
 from tritrain.targets.classes import Classes
+from tritrain.trust.outlook import Census, Outlook
+from tritrain.trust.support import place
+
+_FEWEST_TO_DOUBT = 30  # A program that asks row by row should not fill its log.
 
 
 def as_cells(frame: Any) -> pd.DataFrame:
@@ -43,6 +50,8 @@ class TableModel:
         The fitted method. It takes parsed columns and predicts positions in `classes`.
     calibration : Calibration
         Turns the method's probabilities into chances of being right.
+    outlook : Outlook or None
+        Where the labels vouch for an answer, and the accuracy and doubts that `label` found.
     """
 
     target: str
@@ -51,6 +60,7 @@ class TableModel:
     schema: Schema
     estimator: SemiSupervisedClassifier
     calibration: Calibration
+    outlook: Outlook | None
 
     @property
     def classes_(self) -> np.ndarray:
@@ -58,8 +68,15 @@ class TableModel:
         return pd.Series(self.classes).to_numpy()
 
     def predict_proba(self, frame: Any) -> np.ndarray:
-        """Each row's calibrated probability of each class. Columns are matched by name."""
-        return self.from_parsed(self.schema.parse(as_cells(frame)))
+        """Each row's calibrated probability of each class. Columns are matched by name.
+
+        Reasons to doubt them are logged. `tritrain.predict` also gives the accuracy to expect.
+        """
+        probabilities, census = self.from_parsed(self.schema.parse(as_cells(frame)))
+        if self.outlook and len(census) >= _FEWEST_TO_DOUBT:
+            for note in (*self.outlook.expect(census).notes, *self.outlook.doubts):
+                logging.getLogger("tritrain").warning(note)
+        return probabilities
 
     def predict(self, frame: Any) -> np.ndarray:
         """Each row's most probable class."""
@@ -77,14 +94,22 @@ class TableModel:
         )
         return replace(self, schema=schema, estimator=estimator, unlabeled=unlabeled)
 
-    def from_parsed(self, parsed: pd.DataFrame) -> np.ndarray:
-        """`predict_proba` for rows that `schema` has parsed already."""
-        if not len(parsed):
-            return np.empty((0, len(self.classes)))
-        probabilities = self.calibration.apply(self.estimator.predict_proba(parsed))
-        if not np.isfinite(probabilities).all():
-            raise InputError("The model gives no probabilities for some rows, so it is damaged.")
-        return probabilities
+    def from_parsed(self, parsed: pd.DataFrame) -> tuple[np.ndarray, Census]:
+        """The probabilities for rows that `schema` has parsed already, and where those rows lie."""
+        encoder, support = self.estimator.encoder_, self.outlook.support if self.outlook else None
+        probabilities, census = np.empty((len(parsed), len(self.classes))), Census()
+        for part in blocks(len(parsed), len(encoder.levels)) if len(parsed) else ():
+            with np.errstate(under="ignore"), one_blas_thread():
+                rows = Rows.encode(parsed.iloc[part], encoder)
+                placed = place(rows, support)
+                raw = self.estimator.model_.probabilities(rows)
+                probabilities[part] = self.calibration.apply(raw, placed.vouched)
+            if not np.isfinite(probabilities[part]).all():
+                raise InputError(
+                    "The model gives no probabilities for some rows, so it is damaged."
+                )
+            census += Census.of(probabilities[part], placed)
+        return probabilities, census
 
     def __repr__(self) -> str:
         return f"TableModel(target={self.target!r}, estimator={self.estimator!r})"

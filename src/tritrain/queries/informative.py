@@ -13,7 +13,7 @@ from tritrain.features.rows import Rows
 from tritrain.learners.graphs.neighbors import squared_distances
 from tritrain.targets import UNLABELED
 from tritrain.trust.fit import Fit
-from tritrain.trust.likeness import bounded_points, distinct_rows
+from tritrain.trust.sampling.likeness import bounded_points, distinct_rows
 
 _POOL, _POOL_PER_LABEL = 1_500, 10  # The rows that the model is asked about.
 _SAMPLE = 500  # Of candidates, of rows that they inform about, and of labeled rows.
@@ -36,7 +36,7 @@ def choose_queries(fit: Fit, n: int, rng: np.random.Generator) -> np.ndarray:
     if not len(pool):
         return free[:n]
     doubt = np.ones(len(pool))
-    if len(np.unique(fit.codes[labeled])) > 1:
+    if fit.can_learn:
         doubt = _doubt(fit.probabilities(rows.take(pool)), len(labeled))
     order = np.argsort(rng.exponential(size=len(pool)) / doubt)
     drawn, candidates = pool[order], pool[order[:_SAMPLE]]

@@ -32,7 +32,16 @@ def render_report(summary: Summary, points: Sequence[Point]) -> str:
     }
     by_size = sorted(sizes, key=lambda label: -sizes[label])
     colors = dict.fromkeys(by_size, _GRAY) | dict(zip(by_size, _COLORS, strict=False))
-    return _render("report.html", summary, points=points, colors=colors, by_size=by_size)
+    worst = sorted(by_size, key=lambda label: -_missed(summary["confusion"][label], label))
+    return _render(
+        "report.html", summary, points=points, colors=colors, by_size=by_size, worst=worst
+    )
+
+
+def _missed(answers: dict[str, int], label: str) -> float:
+    """The share of a class's labels that were missed, shrunk where they are few."""
+    total = sum(answers.values())
+    return (total - answers.get(label, 0)) / (total + 1)
 
 
 def render_card(summary: Summary) -> str:

@@ -79,17 +79,24 @@ def probability_column(target: str, label: object) -> str:
     return f"{target}_probability_{label}"
 
 
+def other_stem(target: str) -> str:
+    """In place of the target's name, where the user has a column `<target>_predicted`."""
+    return f"{target}_tritrain"
+
+
+def answer_names(names: Iterable[str], stem: str) -> list[str]:
+    """The columns among `names` that are named as answers are."""
+    fixed = name_key(predicted_column(stem)), name_key(confidence_column(stem))
+    prefix = probability_column(stem.strip(), "").casefold()
+    return [n for n in names if name_key(n) in fixed or n.strip().casefold().startswith(prefix)]
+
+
 def added_columns(names: Iterable[str], target: str | None) -> list[str]:
     """The columns among `names` that an earlier run added for this target."""
-    fixed, prefixes = {name_key(ROW_COLUMN)}, []
-    if target is not None:
-        fixed |= {name_key(predicted_column(target)), name_key(confidence_column(target))}
-        prefixes = [probability_column(target.strip(), "").casefold()]
-    return [
-        name
-        for name in names
-        if name_key(name) in fixed or name.strip().casefold().startswith(tuple(prefixes))
-    ]
+    names = list(names)
+    stems = () if target is None else (target, other_stem(target))
+    answers = {name for stem in stems for name in answer_names(names, stem)}
+    return [name for name in names if name in answers or name_key(name) == name_key(ROW_COLUMN)]
 
 
 def quoted(values: Sequence[object], most: int = _LISTED) -> str:

@@ -7,17 +7,17 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import islice, takewhile
+from itertools import islice
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
 
 from tritrain.errors import InputError
 from tritrain.tables import Layout, ReadOptions, Table, format_of, read_blocks, read_table
-from tritrain.tables.table import NoRowsError
+from tritrain.tables.database import Database, is_database
+from tritrain.tables.partitions import read_part
 
 _WILDCARD = re.compile(r"[*?[]")
 
@@ -57,6 +57,7 @@ class Source:
     is_split: bool = False
     held: Table | None = None  # The whole table, if it is in memory.
     index: pd.Index | None = None
+    database: Database | None = None
 
     @property
     def files(self) -> list[Path]:
@@ -122,6 +123,11 @@ def open_source(
     data: str | os.PathLike[str], options: ReadOptions, *, hold: bool = False, split: bool = False
 ) -> Source:
     """`hold` keeps a single file in memory, to be read once. `split` takes it for a part."""
+    if is_database(address := os.fspath(data)):
+        database = Database(address, options.table)
+        name = database.path.name if database.path else database.name
+        name = f"{options.table} in {name}" if options.table else name
+        return Source(name, [Part(database.blocks, database.path)], database=database)
     path = Path(data)
     if paths := find_parts(path) or [path.absolute()] * split:
         parts = [Part(partial(read_part, each, options), each) for each in paths]
@@ -147,8 +153,17 @@ def find_parts(source: Path) -> list[Path] | None:
     return sorted(parts, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(30), str(path)))
 
 
-def stem_of(source: Path) -> str:
+def input_paths(data: str | Path) -> list[Path]:
+    """What an output must not replace. A URL is no path, and may hold a password."""
+    path = Database(data).path if is_database(data) else Path(data)
+    return [path] if path else []
+
+
+def stem_of(data: str | Path, table: str | None = None) -> str:
     """A file's name without its suffix. A folder or a pattern has the folder's name."""
+    if is_database(data):
+        return re.sub(r"\W+", "-", table or Path(Database(data).name).stem)
+    source = Path(data)
     while not source.exists() and _WILDCARD.search(source.name):
         source = source.parent
     return source.resolve().name if source.is_dir() else Path(source.name.removesuffix(".gz")).stem
@@ -157,17 +172,3 @@ def stem_of(source: Path) -> str:
 def _is_marker(path: Path) -> bool:
     """Such as `_SUCCESS`, `_metadata` and `.crc` files, which lie among the parts."""
     return any(name.startswith((".", "_")) for name in path.parts)
-
-
-def read_part(path: Path, reading: ReadOptions) -> Iterator[Table]:
-    """A part's blocks, if it has any. Folders such as `year=2024` above it add their columns."""
-    folders = takewhile(lambda folder: "=" in folder.name[1:], path.parents)
-    pairs = [unquote(folder.name).split("=", 1) for folder in folders][::-1]
-    with suppress(NoRowsError):
-        for block in read_blocks(path, reading):
-            stated = {
-                name: "" if value == "__HIVE_DEFAULT_PARTITION__" else value
-                for name, value in pairs
-                if name not in block.cells
-            }
-            yield replace(block, cells=block.cells.assign(**stated))

@@ -1,25 +1,34 @@
-"""The columns that answers take in a table."""
+"""The columns that answers take in a table, and the corrections that people type into them.
 
+A confidence has four decimals, and then three that are a checksum of the answer beside it. So a
+corrected answer shows, however the table was copied, sorted or saved since.
+"""
+
+import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from tritrain.columns.spellings import tidy
 from tritrain.errors import InputError
+from tritrain.tables.cells import Cells, spell
 from tritrain.tables.names import (
-    ROW_COLUMN,
-    added_columns,
+    answer_names,
     confidence_column,
     name_key,
+    other_stem,
     predicted_column,
     probability_column,
 )
 from tritrain.targets import UNLABELED
 from tritrain.targets.classes import Classes
 
-_DECIMALS = 4
+_STEPS, _CHECKS = 10_000, 1_000
+_FEWEST_RENAMED = 20
 
 
 @dataclass(frozen=True)
@@ -32,31 +41,86 @@ class AnswerOptions:
             raise InputError(f"--min-confidence takes 0 to 1, not {self.min_confidence}.")
 
 
+def shown_confidence(probabilities: np.ndarray) -> np.ndarray:
+    """Rounded down to four decimals, and never 1."""
+    return np.minimum(np.floor(probabilities.max(axis=1) * _STEPS + 1e-7), _STEPS - 1) / _STEPS
+
+
 def answer_columns(
-    target: Classes, probabilities: np.ndarray, kept: np.ndarray, options: AnswerOptions
+    target: Classes, stem: str, probabilities: np.ndarray, kept: np.ndarray, options: AnswerOptions
 ) -> tuple[dict[str, Any], np.ndarray]:
     """The columns by name, and the code of each label that the model filled in.
 
     A row with a code in `kept` shows that label, and no confidence.
     """
     best, is_kept = probabilities.argmax(axis=1), kept >= 0
-    probabilities = np.where(is_kept[:, None], np.nan, probabilities.round(_DECIMALS))
-    confidence = probabilities[np.arange(len(best)), best]
+    confidence = np.where(is_kept, np.nan, shown_confidence(probabilities))
     filled = np.where(confidence >= options.min_confidence, best, UNLABELED)
-    labels = pd.array(list(target.classes)).take(np.where(is_kept, kept, filled), allow_fill=True)
-    columns = {predicted_column(target.name): labels, confidence_column(target.name): confidence}
+    checks = np.array([_check(spell(label)) for label in (*target.classes, "")])
+    confidence = (confidence + checks[filled] / (_STEPS * _CHECKS)).round(7)
+    classes = pd.array(list(target.classes), object if bytes in map(type, target.classes) else None)
+    labels = classes.take(np.where(is_kept, kept, filled), allow_fill=True)
+    columns = {predicted_column(stem): labels, confidence_column(stem): confidence}
     if options.probabilities:
-        names = [probability_column(target.name, label) for label in target.classes]
+        probabilities = np.where(
+            is_kept[:, None], np.nan, np.floor(probabilities * _STEPS + 0.5) / _STEPS
+        )
+        probabilities[np.arange(len(best)), best] = confidence
+        names = [probability_column(stem, label) for label in target.names]
         columns.update(zip(names, probabilities.T, strict=True))
     return columns, filled
 
 
-def earlier_answers(names: Iterable[str], target: str) -> list[str]:
-    """The columns that new answers replace. Without predictions they would be the user's own."""
-    found = [name for name in added_columns(names, target) if name != ROW_COLUMN]
-    if found and name_key(predicted_column(target)) not in map(name_key, found):
+def answer_stem(names: Iterable[str], target: str) -> str:
+    """What the answers' names start with. A prediction with no confidence is the user's own."""
+    found = answer_names(names, target)
+    keys = set(map(name_key, found))
+    if found and name_key(predicted_column(target)) not in keys:
         raise InputError(
             f"tritrain keeps the name {found[0]!r} for its own answers. Rename that column, or "
             "delete it if an earlier run added it."
         )
-    return found
+    return (
+        other_stem(target) if found and name_key(confidence_column(target)) not in keys else target
+    )
+
+
+def earlier_answers(names: Iterable[str], target: str) -> list[str]:
+    """The columns that new answers replace."""
+    names = list(names)
+    return answer_names(names, answer_stem(names, target))
+
+
+def corrections(cells: pd.DataFrame, target: str) -> pd.Series | None:
+    """The answers of an earlier run that someone has changed since. None if that cannot be told."""
+    by_key = {name_key(name): name for name in cells.columns}
+    for stem in other_stem(target), target:
+        keys = name_key(predicted_column(stem)), name_key(confidence_column(stem))
+        if all(key in by_key for key in keys):
+            break
+    else:
+        return pd.Series(index=cells.index[:0], dtype=object)
+    answers, confidences = (cells[by_key[key]] for key in keys)
+    typed, stated = Cells(answers), Cells(confidences)
+    values = pd.to_numeric(pd.Series(stated.spellings).str.replace(",", "."), errors="coerce")
+    values = values.where(values.between(0, 1)).to_numpy(float)[stated.distinct[0]]
+    was = np.rint(values * _STEPS * _CHECKS) % _CHECKS
+    now = np.array(list(map(_check, typed.spellings)))[typed.distinct[0]]
+    is_known = np.isin(was, [*now, _check(""), *map(_check, Cells(cells[target]).spellings)])
+    has_value = ~np.isnan(values)
+    if is_known.sum() < has_value.sum() / 2:  # They were rounded, or another program's.
+        return None
+    is_changed = has_value & (was != now) & (now != _check(""))
+    # A class that is gone from the table, with all its rows under one new name, was renamed.
+    for check in np.unique(was[is_changed & ~is_known & (was > 0)]):
+        if np.sum(was == check) >= _FEWEST_RENAMED and np.ptp(now[was == check]) == 0:
+            is_changed &= was != check
+    return answers[is_changed].astype(object)
+
+
+def _check(label: str) -> int:
+    """From 1 to 999. It leaves out what a spreadsheet changes: case, and a number's spelling."""
+    label = tidy(label).casefold()
+    with suppress(ValueError):
+        label = repr(float(label.replace(",", ".")))
+    return zlib.crc32(label.encode()) % (_CHECKS - 1) + 1

@@ -9,8 +9,9 @@ from sklearn.utils import column_or_1d
 
 from tritrain.errors import InputError
 from tritrain.limits import CLASSES
+from tritrain.tables.cells import spell
 from tritrain.targets import UNLABELED
-from tritrain.targets.marks import doubtful_mark
+from tritrain.targets.marks import BLANKS, doubtful_mark
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ def encode_target(y: Any, unlabeled: Any) -> EncodedY:
     marker = unlabeled
     if isinstance(unlabeled, str) and unlabeled == "auto":
         marker = _settle_marker(labels, first_seen)
-    kept = [i for i, label in enumerate(labels) if marker is None or label != marker]
+    kept = [i for i, label in enumerate(labels) if label not in (marker, *BLANKS)]
     classes = _as_classes(values[kept])
     order = np.argsort(classes)
     code_of = np.full(len(labels) + 1, UNLABELED)  # The extra entry is the one that -1 reaches.
@@ -58,17 +59,17 @@ def _as_vector(y: Any) -> np.ndarray:
 
 def _settle_marker(labels: list[Any], first_seen: np.ndarray) -> int | None:
     """Decide whether -1 marks unlabeled rows, as in scikit-learn, or is a class."""
-    spelling = -1 if -1 in labels else "-1"
-    if spelling not in labels:
+    sizes = np.bincount(first_seen + 1, minlength=len(labels) + 1).tolist()
+    counts = {spell(label): size for label, size in zip(labels, sizes[1:], strict=True)}
+    n_missing = sizes[0] + sum(counts.pop(blank, 0) for blank in BLANKS)
+    if (mark := doubtful_mark(counts, n_missing)) is None:
         return None
-    n_missing = int(np.sum(first_seen < 0))
-    if not doubtful_mark({"-1": int(np.sum(first_seen == labels.index(spelling)))}, n_missing):
-        return None
-    if spelling == "-1":
-        problem = 'y has the text "-1" among its labels'
+    spelling = -1 if mark == "-1" and -1 in labels else labels[list(map(spell, labels)).index(mark)]
+    if spelling != -1:
+        problem = f"y has {spelling!r} among its labels, in {counts[mark]:,} rows"
     elif n_missing:
         problem = "y has both missing values and -1"
-    elif len(labels) == 2:
+    elif len(counts) == 2:
         problem = "y has only -1 and one class, and at least two classes need labeled rows"
     else:
         return -1

@@ -1,4 +1,4 @@
-"""One temperature that turns a method's probabilities into chances of being right."""
+"""Turning a method's probabilities into chances of being right."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -9,51 +9,75 @@ from scipy.special import softmax
 _FLOOR = 0.01  # Spread over the classes, so that a vote of 0 or 1 can be softened too.
 _MOST_ROWS = 2_000
 _MOST_CELLS = 100_000
-
-# The prior on the logarithm of the temperature is Student's t with 2 degrees of freedom. It
-# takes a method at its word, but its heavy tails let the labels overrule it.
 _LOG_TEMPERATURES = np.linspace(-3, 4, 71)
-_LOG_PRIOR = -1.5 * np.log1p((_LOG_TEMPERATURES / 0.35) ** 2 / 2)
+
+
+def temperature_prior(log_temperatures: np.ndarray) -> np.ndarray:
+    """Student's t. It takes a method at its word, but its heavy tails let labels overrule it."""
+    return -1.5 * np.log1p((log_temperatures / 0.35) ** 2 / 2)
 
 
 @dataclass(frozen=True)
 class Calibration:
     """A `temperature` above 1 softens probabilities, and one below 1 sharpens them.
 
-    A share `reserve` is then spread evenly, because few labels cannot vouch for certainty.
+    A share `reserve` is then spread evenly, because few labels cannot vouch for certainty. For
+    labels that were picked by class, `class_weights` bring in the table's own shares, and an answer
+    keeps no more than its class's share in `ceilings`.
     """
 
     temperature: float
     reserve: float
+    class_weights: tuple[float, ...] = ()
+    ceilings: tuple[float, ...] = ()
 
     @classmethod
-    def fit(cls, held_out: np.ndarray, labels: np.ndarray) -> Self:
+    def fit(cls, held_out: np.ndarray, labels: np.ndarray, worth: np.ndarray | None = None) -> Self:
         """Find the temperature under which confidence best foretells a right held-out answer."""
-        reserve = 1 / (len(labels) + 1)
+        if not len(labels):  # Answers from the classes' names alone.
+            return cls(1.0, 0.5)
+        worth = np.ones(len(labels)) if worth is None else worth
+        sizes = np.bincount(labels, worth)
+        # Many classes with one label suggest others with none (Good and Turing; Chao).
+        once, twice = np.sum((sizes > 0) & (sizes < 1.5)), np.sum(np.abs(sizes - 2) < 0.5)
+        unseen = once / worth.sum() * max(once - 1, 0) / (once + 2 * twice + 1)
+        reserve = float(min(1 / (worth.sum() + 1) + unseen, 0.9))
         # The only row of a class is missed whenever it is held out, however good the method.
-        fair = np.flatnonzero(np.bincount(labels)[labels] > 1)
+        fair = np.flatnonzero(sizes[labels] > 1.001 * worth.max())
         most = min(_MOST_ROWS, _MOST_CELLS // held_out.shape[1])
         fair = fair[:: max(-(-len(fair) // most), 1)]
         held_out, right = held_out[fair], held_out[fair].argmax(axis=1) == labels[fair]
+        plain = 1 / (worth.sum() + 1)
         confidence = np.array(
-            [cls(t, reserve).apply(held_out).max(axis=1) for t in np.exp(_LOG_TEMPERATURES)]
+            [cls(t, plain).apply(held_out).max(axis=1) for t in np.exp(_LOG_TEMPERATURES)]
         )
-        log_likelihood = np.log(np.where(right, confidence, 1 - confidence)).sum(axis=1)
-        posterior = softmax(log_likelihood + _LOG_PRIOR)
+        log_likelihood = np.log(np.where(right, confidence, 1 - confidence)) @ worth[fair]
+        posterior = softmax(log_likelihood + temperature_prior(_LOG_TEMPERATURES))
         return cls(float(np.exp(posterior @ _LOG_TEMPERATURES)), reserve)
 
-    def apply(self, probabilities: np.ndarray) -> np.ndarray:
-        """Calibrate each row on its own. Its most probable class never changes."""
+    def apply(self, probabilities: np.ndarray, vouched: np.ndarray | float = 1.0) -> np.ndarray:
+        """Calibrate each row on its own. Of each, the share that is not `vouched` for is spread."""
         n_rows, n_classes = probabilities.shape
-        best = np.arange(n_rows), probabilities.argmax(axis=1)
         odds = probabilities + _FLOOR / n_classes
-        odds = (odds / odds[best][:, None]) ** (1 / self.temperature)
-        odds *= (1 - self.reserve) / odds.sum(axis=1, keepdims=True)
-        odds += self.reserve / n_classes
-        odds[best] = np.nextafter(odds[best], 1)  # Rounding may have made a tie of a near tie.
+        odds = (odds / odds.max(axis=1, keepdims=True)) ** (1 / self.temperature)
+        if self.class_weights:
+            odds *= self.class_weights
+        best = np.arange(n_rows), (odds if self.class_weights else probabilities).argmax(axis=1)
+        kept = np.full(n_rows, 1 - self.reserve) * vouched
+        if self.ceilings:
+            kept *= np.take(self.ceilings, best[1])
+        odds *= (kept / odds.sum(axis=1))[:, None]
+        odds += ((1 - kept) / n_classes)[:, None]
+        # Rounding may have made a tie of a near tie.
+        odds[best] = np.nextafter(odds.max(axis=1), 1)
         return odds
 
     def check(self) -> None:
-        """Raise if these are not values that `fit` could have found."""
-        if not (0.01 < self.temperature < 100 and 0 < self.reserve < 1):
+        """Raise if these are not values that a fit could have found."""
+        if not (
+            0.01 < self.temperature < 1000
+            and 0 < self.reserve < 1
+            and all(1e-9 < weight < 1e9 for weight in self.class_weights)
+            and all(0 < ceiling <= 1 for ceiling in self.ceilings)
+        ):
             raise ValueError("the calibration is out of range")

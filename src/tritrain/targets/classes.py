@@ -1,6 +1,7 @@
 """A target of classes: finding them in a column of cells, and matching later cells to them."""
 
 import re
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,11 +16,11 @@ from tritrain.limits import CLASSES
 from tritrain.tables.cells import MISSING_MARKS, Cells, is_number, spell
 from tritrain.tables.names import name_key, quoted
 from tritrain.targets import UNKNOWN, UNLABELED
-from tritrain.targets.marks import doubtful_mark
+from tritrain.targets.marks import BLANKS, doubtful_mark, find_slips
 
-Label = str | int | float | bool
+Label = str | int | float | bool | bytes
 
-_MARKS = ("", "?", "unlabeled")
+_MARKS = (*BLANKS, "unlabeled")
 _MANY_CLASSES = 20
 
 
@@ -33,7 +34,7 @@ class Classes:
 
     @property
     def names(self) -> list[str]:
-        return list(map(str, self.classes))
+        return [spell(c) if isinstance(c, bytes) else str(c) for c in self.classes]
 
     def codes(self, cells: pd.Series) -> np.ndarray:
         """Each row's place among the classes, or else `UNLABELED` or `UNKNOWN`."""
@@ -60,20 +61,27 @@ def read_labels(
     minus_one_is_class: bool = False,
     row_numbers: Sequence[int] | np.ndarray | None = None,
     n_rows: int | None = None,
+    named: Sequence[Label] = (),
 ) -> Labels:
     """Find the classes of a target column. It may have none yet, or only one.
 
     `n_rows` is the size of the whole table, if these cells are its labels and some of its blanks.
+    The `named` classes count, whether or not a row has them.
     """
+    n_cells, n_rows = len(cells), (n_rows or len(cells)) + len(named)
+    if named:
+        cells = pd.concat([cells.astype(object), pd.Series(named, dtype=object, name=cells.name)])
     column = Cells(cells)
     subject = "The target" if cells.name is None else f"The target {str(cells.name)!r}"
     is_mark = _unlabeled(column, options.unlabeled)
     groups = group_spellings(column, ~is_mark, options.label_case)
-    if name_key(cells.name) not in map(name_key, options.categorical):
-        _require_classes(groups, subject, str(cells.name))
+    if not named and name_key(cells.name) not in map(name_key, options.categorical):
+        _require_classes(groups, subject, str(cells.name), n_rows)
     CLASSES.check(len(groups.names), subject)
-    if options.unlabeled is None and not minus_one_is_class:
-        _require_clear_mark(groups, n_rows or len(cells), subject)
+    if minus_one_is_class:
+        named = [*named, "-1"]
+    if options.unlabeled is None:
+        _require_clear_mark(groups, n_rows, subject, named)
     if groups.doubtful:
         forms = groups.doubtful[0]
         rows = [_first_row(column, form, row_numbers) for form in forms]
@@ -82,15 +90,24 @@ def read_labels(
             "differ only in case. Pass --label-case merge if they are one class, or "
             "--label-case keep if they are not."
         )
-    order = sorted(range(len(groups.names)), key=lambda i: _sort_key(groups.names[i]))
+    slips = find_slips(dict(zip(groups.names, groups.counts, strict=True)))
+    slips = {slip: usual for slip, usual in slips.items() if not _is_named(slip, named)}
+    if sum(groups.counts) == n_rows:  # With nothing to fill in, no slip can spread.
+        slips = {}
+    notes = _notes(groups, options) + [
+        f"The label {slip!r} (row {_first_row(column, tidy(slip), row_numbers)}) looks like a "
+        f"slip for {usual!r}, so it was not learned from. Correct it or, if it is a class, name it "
+        "in --classes."
+        for slip, usual in slips.items()
+    ]
+    kept = [i for i, name in enumerate(groups.names) if name not in slips]
+    order = sorted(kept, key=lambda i: _sort_key(groups.names[i]))
     code_of = np.full(len(is_mark), UNLABELED)
     for code, i in enumerate(order):
         code_of[groups.members[i]] = code
     codes = code_of[column.distinct[0]]
     classes = _as_stored(column, codes) or tuple(groups.names[i] for i in order)
-    return Labels(
-        Classes(str(cells.name), classes, options.unlabeled), codes, _notes(groups, options)
-    )
+    return Labels(Classes(str(cells.name), classes, options.unlabeled), codes[:n_cells], notes)
 
 
 def has_label(cells: pd.Series, options: ColumnOptions) -> np.ndarray:
@@ -108,17 +125,22 @@ def _unlabeled(column: Cells, marker: str | None) -> np.ndarray:
     return is_mark
 
 
-def _require_clear_mark(groups: Groups, n_rows: int, subject: str) -> None:
+def _is_named(label: str, named: Sequence[Label]) -> bool:
+    return tidy(label).casefold() in [tidy(spell(each)).casefold() for each in named]
+
+
+def _require_clear_mark(groups: Groups, n_rows: int, subject: str, named: Sequence[Label]) -> None:
     counts = dict(zip(groups.names, groups.counts, strict=True))
-    if mark := doubtful_mark(counts, n_rows - sum(groups.counts)):
-        n_marked = sum(count for label, count in counts.items() if tidy(label) == mark)
+    mark = doubtful_mark(counts, n_rows - sum(groups.counts))
+    if mark and not _is_named(mark, named):
+        typed = shlex.quote(tidy(mark))
         raise InputError(
-            f"{subject} is {mark} in {n_marked:,} of {n_rows:,} rows. Pass --unlabeled {mark} if "
-            f'that marks the unlabeled rows, or --unlabeled "" if {mark} is a class.'
+            f"{subject} is {typed} in {counts[mark]:,} of {n_rows:,} rows. Pass --unlabeled "
+            f'{typed} if that marks the unlabeled rows, or --unlabeled "" if {typed} is a class.'
         )
 
 
-def _require_classes(groups: Groups, subject: str, name: str) -> None:
+def _require_classes(groups: Groups, subject: str, name: str, n_rows: int) -> None:
     """Stop at a target whose values are too seldom repeated to be classes."""
     n_values, n_labeled = len(groups.names), sum(groups.counts)
     if n_values < 5:
@@ -139,7 +161,9 @@ def _require_classes(groups: Groups, subject: str, name: str) -> None:
         )
     else:
         is_measured = False
-    if is_measured or (n_values > _MANY_CLASSES and n_values >= 0.9 * n_labeled):
+    # Among many classes the first few labels are all different too, but they fill few rows.
+    is_start = n_labeled < min(n_rows / 2, 100) and np.mean(list(map(len, groups.names))) < 40
+    if is_measured or (n_values > _MANY_CLASSES and n_values >= 0.9 * n_labeled and not is_start):
         looks = "a measurement or an id" if are_numbers else "an id or free text"
         raise InputError(
             f"{subject} looks like {looks}, not like classes: it has {n_values:,} different "
@@ -151,6 +175,8 @@ def _require_classes(groups: Groups, subject: str, name: str) -> None:
 def _first_row(column: Cells, form: str, row_numbers: Sequence[int] | np.ndarray | None) -> str:
     has_form = np.array([tidy(text) == form for text in column.spellings])
     place = int(has_form[column.distinct[0]].argmax())
+    if row_numbers is not None and place >= len(row_numbers):
+        return "--classes"
     return str(place + 1 if row_numbers is None else row_numbers[place])
 
 
@@ -160,9 +186,11 @@ def _sort_key(label: str) -> tuple[float, str, str]:
 
 
 def _as_stored(column: Cells, codes: np.ndarray) -> tuple[Label, ...] | None:
-    """The classes as numbers or booleans, if that is how the column stores every one."""
+    """The classes as numbers, booleans or bytes, if that is how the column stores every one."""
     found, first_rows = np.unique(codes, return_index=True)
     stored = [column.column.iloc[row] for row in first_rows[found >= 0]]
+    if all(isinstance(label, bytes) for label in stored):
+        return tuple(map(bytes, stored))
     if all(isinstance(label, bool | np.bool_) for label in stored):
         return tuple(map(bool, stored))
     if not all(is_number(label) and abs(float(spell(label))) < 2**63 for label in stored):

@@ -27,8 +27,19 @@ class Fit:
 
     @cached_property
     def result(self) -> Result:
-        names = np.array(self.classes, object)
-        return self.method.learn(self.rows, self.codes, len(names), names)
+        return self.method.learn(self.rows, self.codes, len(self.classes), self.names)
+
+    @property
+    def names(self) -> np.ndarray:
+        return np.array(self.classes, object)
+
+    @property
+    def can_learn(self) -> bool:
+        """From labels of two classes, or from the classes' names."""
+        n_labeled_classes = len(np.unique(self.codes[self.codes != UNLABELED]))
+        return n_labeled_classes > 1 or (
+            len(self.classes) > 1 and self.method.learns_from_names(self.rows, self.names)
+        )
 
     def probabilities(self, rows: Rows) -> np.ndarray:
         """For rows that may have been encoded for another fit of the same table."""

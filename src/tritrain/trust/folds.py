@@ -9,7 +9,7 @@ import numpy as np
 from tritrain.features.rows import Rows
 from tritrain.targets import UNLABELED
 from tritrain.trust.fit import Fit
-from tritrain.trust.likeness import independent_units
+from tritrain.trust.sampling.likeness import connected, distinct_rows, near_copies
 
 _PROBE_ROWS = 1_000
 
@@ -43,19 +43,35 @@ class Folds:
 
     @classmethod
     def draw(
-        cls, rows: Rows, codes: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator
-    ) -> Self:
-        labeled = np.flatnonzero(codes != UNLABELED)
-        units = independent_units(rows.matrix[labeled], None if groups is None else groups[labeled])
+        cls,
+        rows: Rows,
+        codes: np.ndarray,
+        unlabeled: np.ndarray,
+        untested: np.ndarray | None,
+        groups: np.ndarray | None,
+        rng: np.random.Generator,
+    ) -> tuple[Self, np.ndarray]:
+        """The folds, and the rows left out of them for repeating a record and its label."""
+        labeled = np.setdiff1d(
+            np.flatnonzero(codes != UNLABELED), [] if untested is None else untested
+        )
+        probe = rng.permutation(unlabeled)[:_PROBE_ROWS]
+        records = near_copies(rows.take(labeled), codes[labeled], rows.take(probe))
+        firsts = np.sort(
+            np.unique(records * (codes.max() + 1) + codes[labeled], return_index=True)[1]
+        )
+        copies, labeled = np.delete(labeled, firsts), labeled[firsts]
+        ties = [distinct_rows(rows.matrix[labeled]), records[firsts]]
+        units = connected(ties if groups is None else [*ties, groups[labeled]])
         # With few labels, hiding even a fifth would weaken the model. With many, time matters more.
         wanted = 10 if len(labeled) <= 100 else 5 if len(labeled) <= 2_000 else 3
-        n_folds = min(wanted, units.max() + 1)
+        n_folds = min(wanted, units.max(initial=0) + 1)
         fold = assign_folds(codes[labeled], n_folds, rng, units)
-        probe = rng.permutation(np.flatnonzero(codes == UNLABELED))[:_PROBE_ROWS]
-        return cls(labeled, codes[labeled], units, fold, probe, np.arange(len(probe)) % n_folds)
+        probe_fold = np.arange(len(probe)) % n_folds
+        return cls(labeled, codes[labeled], units, fold, probe, probe_fold), copies
 
     def __len__(self) -> int:
-        return int(self.fold.max()) + 1
+        return int(self.fold.max(initial=0)) + 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,9 +95,11 @@ def cross_validate(
     for fold in range(len(folds)):
         hidden, probed = folds.fold == fold, folds.probe_fold[: len(probe)] == fold
         asked = np.concatenate([folds.labeled[hidden], probe_rows[probed]])
-        seen = np.unique(folds.labels[~hidden])
-        if len(seen) > 1:
-            without = fit.hiding(folds.labeled[hidden])
+        without = fit.hiding(folds.labeled[hidden])
+        if not len(asked):
+            continue
+        seen = np.unique(without.codes[without.codes != UNLABELED])
+        if without.can_learn and (len(seen) > 1 or not labeled_only):
             without = without.labeled_only() if labeled_only else without
             answers = without.probabilities(fit.rows.take(asked))
         else:  # No method can learn from one class. With none, every class is as likely.

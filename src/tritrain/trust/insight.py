@@ -5,7 +5,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from tritrain.features.rows import Rows
 from tritrain.methods.core.task import Member
-from tritrain.trust.likeness import bounded_points
+from tritrain.trust.sampling.likeness import bounded_points
 
 _SHUFFLED_ROWS = 200
 _SHUFFLED_COLUMNS = 30

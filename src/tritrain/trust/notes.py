@@ -9,10 +9,11 @@ import numpy as np
 from tritrain.methods.core.base import SemiSupervisedClassifier
 from tritrain.methods.decorate import DecorateClassifier
 from tritrain.trust.folds import Folds
-from tritrain.trust.shift import Sampling
+from tritrain.trust.sampling.detect import Sampling
 
 _FEWEST_LABELS = 15
 _FEWEST_PER_CLASS = 2
+_ENOUGH_LABELS = 50  # However many classes there are.
 _FEWEST_UNITS = 5
 _VANISHED = 0.25  # Of the share that a class should have.
 _FEWEST_EXPECTED_ROWS = 5
@@ -25,34 +26,53 @@ FELL_BACK = (
     "Learning from the unlabeled rows made the answers worse, so they were left out: "
     "the labels and the accuracy come from the labeled rows alone."
 )
+STORES_ROWS = "This model stores rows of the table, as numbers. Share it only as you would those."
 NO_COMPARISON = (
     "Whether the unlabeled rows helped was not tested, because the method cannot run on the "
     "labeled rows alone."
 )
-_CORRECTED = (
-    "Testing on the labeled rows alone would mislead, so the accuracy is estimated from the "
-    "model's checked confidence in the unlabeled rows, and its interval is wider."
-)
-_WITHHELD = (
-    "They cannot show how accurate the rest is, so no accuracy is given, and the confidences may "
-    "be much too high. Label some rows from all over the table; tritrain suggest picks them."
-)
-SAMPLING: dict[Sampling, str] = {
-    "per class": "The labeled rows are no random sample: each class has the same number of labels, "
-    f"but the classes do not look equally common. {_CORRECTED}",
-    "selected": "The labeled rows are no random sample: they differ from the other rows, as they "
-    f"do when picked by tritrain suggest or class by class. {_CORRECTED}",
-    "apart": "The labeled rows are no random sample: in some column, much of the table has values "
-    f"beyond any of theirs, as when the top of a sorted file is labeled. {_WITHHELD}",
-    "block": "The labeled rows are no random sample: they sit together in the file and differ from "
-    f"the other rows, as when the top of a sorted file is labeled. {_WITHHELD}",
+_NO_SAMPLE = "The labeled rows are no random sample"
+_CURE = "Label some random rows; tritrain suggest --audit picks them."
+_CAUSES = {
+    "per class": "some classes have a far larger share of the labels than of the table",
+    "selected": "they differ from the other rows, as when the obvious rows are labeled, or those "
+    "that a search found",
+    "apart": "in some column, much of the table has values beyond any of theirs, as when the top "
+    "of a sorted file is labeled",
+    "block": "they sit together in the file and differ from the other rows, as when the top of a "
+    "sorted file is labeled",
 }
+_HARD = "they are harder than the other rows, as those from tritrain suggest are"
+
+
+def doubts(shortage: str | None, sampling: Sampling, has_estimate: bool) -> tuple[str, ...]:
+    """What holds for any rows that the model answers."""
+    said = [shortage] if shortage and not has_estimate else []
+    if sampling.kind != "random":
+        outcome = "The confidences, the accuracy and the counts allow for that."
+        if not has_estimate:
+            outcome = f"No accuracy can be given, and the confidences were lowered. {_CURE}"
+        cause = _HARD if sampling.hard else _CAUSES[sampling.kind]
+        said.append(f"{_NO_SAMPLE}: {cause}. {outcome}")
+    if sampling.void is not None:
+        said.append(
+            f"Part of the table has no label, or nearly none: about {sampling.void.mean():.0%} of "
+            "the rows lie together, away from the labeled ones. They may be a class that was left "
+            "out, so their confidence was lowered. tritrain suggest looks there."
+        )
+    return tuple(said)
+
+
+def copies(n_copies: int) -> str | None:
+    if not n_copies:
+        return None
+    return f"{n_copies:,} labeled rows are near copies of other labeled rows, and count with those."
 
 
 def too_few_labels(folds: Folds, n_classes: int) -> str | None:
     """Why the labels cannot support an estimate, or None if they can."""
-    n_labels, n_units = len(folds.labels), int(folds.units.max()) + 1
-    needed = max(_FEWEST_LABELS, _FEWEST_PER_CLASS * n_classes)
+    n_labels, n_units = len(folds.labels), int(folds.units.max(initial=-1)) + 1
+    needed = min(max(_FEWEST_LABELS, _FEWEST_PER_CLASS * n_classes), _ENOUGH_LABELS)
     if n_labels < needed:
         return (
             f"There are too few labels to estimate accuracy: {n_labels}, where {n_classes} classes "
@@ -84,10 +104,9 @@ def no_pseudo_labels(estimator: SemiSupervisedClassifier) -> str | None:
 
 
 def vanished_classes(
-    probabilities: np.ndarray, labels: np.ndarray, classes: Sequence[Any], is_random: bool
+    probabilities: np.ndarray, given: np.ndarray, classes: Sequence[Any], is_random: bool
 ) -> str | None:
     """Name the classes that are predicted for far fewer unlabeled rows than they should be."""
-    given = np.bincount(labels)
     predicted = np.bincount(probabilities.argmax(axis=1), minlength=len(classes))
     expected = given / given.sum() * len(probabilities)
     if not is_random:  # The labels' shares then overstate the rare classes.

@@ -13,11 +13,13 @@ from tritrain.tables import Table
 from tritrain.tables.names import name_key
 from tritrain.tables.table import block_rows
 from tritrain.targets import UNKNOWN, UNLABELED
-from tritrain.targets.answers import AnswerOptions, answer_columns, earlier_answers
+from tritrain.targets.answers import AnswerOptions, answer_columns, answer_stem, earlier_answers
+from tritrain.trust.outlook import Census
 from tritrain.workflow.edits import Edits
 
 _JUDGED_ROWS = 1_000
 _LISTED_ASIDES = 5
+_OWN_COLUMN = "The column {}_predicted is yours, and was kept. The answers are in {}_predicted."
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +34,16 @@ class Tally:
     escaped: int = 0
     asides: tuple[tuple[int, str], ...] = ()
     decisions: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()
     drift: Drift = field(default_factory=Drift)
+    census: Census = field(default_factory=Census)
 
     def __add__(self, other: Self) -> Self:
         return type(self)(**{name: mine + vars(other)[name] for name, mine in vars(self).items()})
 
     def notes(self) -> list[str]:
         """What the user should know about the table that was written."""
-        notes = []
+        notes = list(dict.fromkeys(self.remarks))
         if listed := [f"row {row} ({what})" for row, what in self.asides]:
             rows = ", ".join(listed[:_LISTED_ASIDES]) + " and more" * (len(listed) > _LISTED_ASIDES)
             notes.append(f"Kept, but not taken for data: {rows}. --all-rows overrides that.")
@@ -71,12 +75,13 @@ class Answerer:
         if self.edits:
             block = replace(block, cells=self.edits.applied_to(block.cells))
         data, target = self._named(block), self.model.as_target()
-        probabilities, drift = self._probabilities(data)
+        probabilities, drift, census = self._probabilities(data, block.data_rows().row_numbers)
         given = np.full(len(data), UNLABELED)
         if found := [name for name in data if name_key(name) == name_key(target.name)]:
             given = target.codes(data[target.name if target.name in found else found[0]])
         kept = given if self.edits else np.full(len(data), UNLABELED)
-        columns, shown = answer_columns(target, probabilities, kept, self.options)
+        stem = answer_stem(block.cells.columns, target.name)
+        columns, shown = answer_columns(target, stem, probabilities, kept, self.options)
         tally = Tally(
             rows=len(data),
             predicted=np.bincount(shown[shown >= 0], minlength=len(target.classes)),
@@ -84,11 +89,19 @@ class Answerer:
             right=int(np.sum(given == probabilities.argmax(axis=1))),
             unknown_labels=int(np.sum(given == UNKNOWN)),
             asides=tuple(block.asides.items()),
+            remarks=(_OWN_COLUMN.format(target.name, stem),) * (stem != target.name),
             drift=drift,
+            census=census,
         )
         own = block.cells.drop(columns=earlier_answers(block.cells.columns, target.name))
         answers = pd.DataFrame(columns, data.index).reindex(own.index)
         return pd.concat([own, answers], axis=1), tally
+
+    def changed_columns(self, block: Table) -> list[str]:
+        """Those that are new, or whose cells may differ from the table's."""
+        cells = self(replace(block, cells=block.cells[:0], row_numbers=block.row_numbers[:0]))[0]
+        is_edited = self.edits is not None and len(self.edits.labels) > 0
+        return [self.model.target] * is_edited + earlier_answers(cells.columns, self.model.target)
 
     def decimal_mark(self, block: Table) -> str:
         """The mark for the answers' own numbers: the one that the file's numbers have."""
@@ -96,19 +109,23 @@ class Answerer:
             return self.model.schema.decimal
         return self.model.schema.decimal_in(self._named(block).head(_JUDGED_ROWS))
 
-    def _probabilities(self, data: pd.DataFrame) -> tuple[np.ndarray, Drift]:
-        probabilities, drift = np.empty((len(data), len(self.model.classes))), Drift()
-        is_new = np.ones(len(data), bool)
+    def _probabilities(
+        self, data: pd.DataFrame, row_numbers: np.ndarray
+    ) -> tuple[np.ndarray, Drift, Census]:
+        probabilities, is_new = (
+            np.empty((len(data), len(self.model.classes))),
+            np.ones(len(data), bool),
+        )
         if self.known is not None:
             places = self.known.index.get_indexer(data.index)
             is_new = places < 0
             probabilities[~is_new] = self.known.to_numpy()[places[~is_new]]
-        if is_new.any():
-            parsed, drift = self.model.schema.parse_with_drift(
-                data if is_new.all() else data[is_new]
-            )
-            probabilities[is_new] = self.model.from_parsed(parsed)
-        return probabilities, drift
+        if not is_new.any():
+            return probabilities, Drift(), Census()
+        new = data if is_new.all() else data[is_new]
+        parsed, drift = self.model.schema.parse_with_drift(new, row_numbers[is_new])
+        probabilities[is_new], census = self.model.from_parsed(parsed)
+        return probabilities, drift, census
 
     def _named(self, block: Table) -> pd.DataFrame:
         """The rows of data. A file without a header may have every column but the target."""

@@ -1,124 +1,121 @@
 """`label`, `predict` and `suggest`, from files to files. Each returns what `--json` prints."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from tritrain.errors import InputError
-from tritrain.model.file import load, save
-from tritrain.model.table_model import TableModel
+from tritrain.model.file import save
 from tritrain.report.sentences import Summary
 from tritrain.tables import check_writable, whole_file
 from tritrain.tables.names import ROW_COLUMN
-from tritrain.tables.sources import open_source, stem_of
+from tritrain.tables.sources import Source, input_paths, stem_of
 from tritrain.targets.answers import AnswerOptions
-from tritrain.trust.estimate import exact_interval
-from tritrain.workflow.answers import Answerer, Tally
+from tritrain.workflow.answers import Tally
 from tritrain.workflow.labeler import Labeler
-from tritrain.workflow.outputs import claim
+from tritrain.workflow.outputs import claim, locked
+from tritrain.workflow.predicting import answer_rows, open_new_rows
 from tritrain.workflow.progress import Progress
-from tritrain.workflow.recipe import split_options
-from tritrain.workflow.sinks import FileSink, FolderSink, WriteOptions
-from tritrain.workflow.workers import open_workers
+from tritrain.workflow.sinks import DatabaseSink, FileSink, FolderSink, WriteOptions
 
 Options = Mapping[str, Any]
 
 
-def label_files(
-    data: Path, target: str, out: Path | None, force: bool, writing: WriteOptions, options: Options
-) -> Summary:
+@dataclass(frozen=True)
+class Output:
+    """Where a command writes. `table` names a new table in the database that was read."""
+
+    path: Path | None = None
+    force: bool = False
+    writing: WriteOptions = field(default_factory=WriteOptions)
+    table: str | None = None
+
+    def sink(self, source: Source, path: Path, inputs: list[Path]) -> FileSink | DatabaseSink:
+        """Claimed already, so that a refusal comes before the work."""
+        kind = FolderSink if source.is_split else FileSink
+        sink: FileSink | DatabaseSink = kind(
+            path, self.writing, [*source.files, *inputs], self.force
+        )
+        if self.table is not None:
+            if source.database is None:
+                raise InputError("--out-table adds a table to a database, but DATA is none.")
+            sink = DatabaseSink(source.database, self.table)
+        sink.claim()
+        return sink
+
+
+def label_files(data: str | Path, target: str, out: Output, options: Options) -> Summary:
     """`options` are those of `Labeler`."""
-    folder = out or Path(f"{stem_of(data)}-labeled")
-    if data.is_dir() and folder.resolve().is_relative_to(data.resolve()):
+    folder = out.path or Path(f"{stem_of(data, options.get('table'))}-labeled")
+    inputs = [*input_paths(data), *map(Path, options.get("labels", ()))]
+    if any(path.is_dir() and folder.resolve().is_relative_to(path.resolve()) for path in inputs):
         raise InputError(f"{folder} is inside the input. Choose another --out.")
     model, report = folder / "model.tritrain", folder / "report.html"
-    typed = list(map(Path, options.get("labels", ())))
-    claim([model, report], [data, *typed], force)
-    labeler = Labeler(data, target, **options)
-    source = labeler.source
-    inputs = [*source.files, *typed]
-    sink: FileSink = FolderSink(folder / "labeled", writing, inputs, force)
-    if source.held:
-        suffix = source.held.layout.converted(writing.format).suffix
-        sink = FileSink(folder / f"labeled{suffix}", writing, inputs, force)
-        check_writable(source.held.cells, source.held.layout, writing.format)
-    sink.claim()
-    found = labeler.write(sink)
-    save(found.model, model)
-    with whole_file(report) as partial:
-        partial.write_text(found.report(), encoding="utf-8", errors="replace")
-    outputs = {"table": str(sink.path), "model": str(model), "report": str(report)}
-    return found.summary | {"outputs": outputs}
+    with locked(folder):
+        claim([model, report], inputs, out.force)
+        labeler = Labeler(data, target, **options)
+        source = labeler.source
+        suffix = "" if source.is_split else labeler.layout.converted(out.writing.format).suffix
+        sink = out.sink(source, folder / f"labeled{suffix}", inputs)
+        if source.held:
+            check_writable(source.held.cells, source.held.layout, out.writing.format)
+        found = labeler.write(sink)
+        folder.mkdir(parents=True, exist_ok=True)
+        save(found.model, model)
+        with whole_file(report) as partial:
+            partial.write_text(found.report(), encoding="utf-8", errors="replace")
+    return found.summary | {
+        "outputs": {"table": sink.name, "model": str(model), "report": str(report)}
+    }
 
 
 def suggest_rows(
-    data: Path,
-    target: str,
-    n: int,
-    out: Path | None,
-    force: bool,
-    writing: WriteOptions,
-    options: Options,
+    data: str | Path, target: str, out: Output, wanted: Options, options: Options
 ) -> tuple[Summary, pd.DataFrame]:
-    """Without `out`, the rows are only listed."""
-    claim([out] if out else [], [data, *map(Path, options.get("labels", ()))], force)
-    labeler = Labeler(data, target, **options)
-    todo, about = labeler.suggest(n), labeler.describe()
-    first = next(labeler.source.first_blocks())
-    tally = Tally(asides=tuple(first.asides.items()))
-    if out:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        sink = FileSink(out, writing, labeler.source.files, force)
-        tally = sink.write([(todo, tally)], replace(first.layout, title_rows=()), labeler.decimal)
+    """`wanted` are the options of `Labeler.suggest`. With no path, the rows are only listed."""
+    inputs = [*input_paths(data), *map(Path, options.get("labels", ()))]
+    with locked(out.path):
+        claim([out.path] if out.path else [], inputs, out.force)
+        labeler = Labeler(data, target, **options)
+        todo, about = labeler.suggest(**wanted), labeler.describe()
+        held = labeler.source.held
+        tally = Tally(asides=tuple(held.asides.items()) if held else ())
+        if out.path:
+            out.path.parent.mkdir(parents=True, exist_ok=True)
+            sink = FileSink(out.path, out.writing, [*inputs, *labeler.source.files], out.force)
+            layout, choices = (
+                replace(labeler.layout, title_rows=()),
+                {labeler.target: labeler.classes},
+            )
+            tally = sink.write([(todo, tally)], layout, labeler.decimal, choices=choices)
+    find = wanted.get("find")
     return {key: about[key] for key in ("target", "rows", "labeled", "reading")} | {
         "suggested": todo[ROW_COLUMN].tolist(),
+        "purpose": "find" if find else "audit" if wanted.get("audit") else "learn",
+        "remaining": {"class": find, **todo.attrs["remaining"]}
+        if todo.attrs.get("remaining")
+        else None,
         "notes": about["notes"] + tally.notes(),
-        "outputs": {"table": str(out)} if out else {},
+        "outputs": {"table": str(out.path)} if out.path else {},
     }, todo
 
 
 def predict_files(
     model_file: Path,
-    data: Path,
-    out: Path,
-    force: bool,
-    writing: WriteOptions,
+    data: str | Path,
+    out: Output,
     answers: AnswerOptions,
     options: Options,
     scheduler: str | None,
     progress: Progress,
 ) -> Summary:
-    reading, cells = split_options(options)
-    model = load(model_file)
-    if not isinstance(model, TableModel):
-        raise InputError(
-            f"{model_file} holds a bare estimator, which knows no table's columns. Use it from "
-            "Python with tritrain.load, or save the .model of tritrain.label."
-        )
-    model = model.with_options(cells)
-    names = tuple(column.name for column in model.schema.columns)
-    source = open_source(data, replace(reading, target=model.target, expected=names))
-    sink = (FolderSink if source.is_split else FileSink)(
-        out, writing, [*source.files, model_file], force
-    )
-    sink.claim()
-    with open_workers(scheduler) as workers:
-        tally = sink.fill(source, Answerer(model, answers), workers, progress)
-    notes = tally.drift.notes()
-    if tally.unknown_labels:
-        notes.append(
-            f"Rows whose label the model never saw count as wrong: {tally.unknown_labels:,}."
-        )
-    return {
-        "target": model.target,
-        "rows": tally.rows,
-        "labeled": tally.labeled,
-        "predicted": dict(zip(model.as_target().names, tally.predicted.tolist(), strict=True)),
-        "accuracy": vars(exact_interval(tally.right, tally.labeled)) if tally.labeled else None,
-        "reading": list(tally.decisions),
-        "notes": notes + tally.notes(),
-        "outputs": {"table": str(out)},
-    }
+    if (out.path is None) == (out.table is None):
+        raise InputError("Say where the answers go: either --out, or for a database --out-table.")
+    with locked(out.path):
+        model, source = open_new_rows(model_file, data, dict(options))
+        sink = out.sink(source, out.path or Path(), [model_file])
+        summary = answer_rows(model, source, sink, answers, scheduler, progress)
+    return summary | {"outputs": {"table": sink.name}}

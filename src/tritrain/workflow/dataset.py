@@ -1,5 +1,7 @@
 """What a table's cells mean: its labels, and its typed columns."""
 
+import copy
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,8 +12,10 @@ from tritrain.columns import ColumnOptions, Schema, infer_and_parse
 from tritrain.features.rows import Rows
 from tritrain.tables import Table
 from tritrain.tables.names import find_column, predicted_column
-from tritrain.targets.classes import Labels, has_label, read_labels
+from tritrain.targets.classes import Label, Labels, has_label, read_labels
+from tritrain.trust.sampling.likeness import connected
 
+_FEWEST_PEOPLE = 10  # With fewer, a column names agents or desks, and not whom a row is about.
 _FORMATS_WITH_A_CLASS_MINUS_ONE = ("libsvm", "arff", "keel")
 
 
@@ -27,9 +31,19 @@ class Dataset:
     def rows(self) -> Rows:
         return Rows.fit(self.frame, None, self.schema)
 
+    def with_notes(self, notes: list[str]) -> "Dataset":
+        """Sharing the rows, and all that is cached on them."""
+        twin = copy.copy(self)
+        vars(twin)["notes"] = notes
+        return twin
+
 
 def labels_in(
-    table: Table, target: str, options: ColumnOptions, n_rows: int | None = None
+    table: Table,
+    target: str,
+    options: ColumnOptions,
+    n_rows: int | None = None,
+    named: Sequence[Label] = (),
 ) -> Labels:
     """`n_rows` is the size of the whole table, of which these are all the labeled rows."""
     earlier = table.cells.get(predicted_column(target))
@@ -42,6 +56,7 @@ def labels_in(
         minus_one_is_class=minus_one_is_class,
         row_numbers=table.row_numbers,
         n_rows=n_rows,
+        named=named,
     )
 
 
@@ -73,8 +88,20 @@ def columns_in(
     )
 
 
-def group_numbers(column: pd.Series) -> np.ndarray:
+def find_groups(
+    cells: pd.DataFrame, schema: Schema, group: str | None, labeled: np.ndarray
+) -> np.ndarray | None:
+    """Rows of one group or one person, by a column of emails, phone numbers or the like."""
+    groupings = [] if group is None else [_group_numbers(cells[find_column(cells, group)])]
+    for name in schema.identifiers:
+        joined = connected([*groupings, _group_numbers(cells[name])])
+        if len(np.unique(joined[labeled])) >= _FEWEST_PEOPLE:
+            groupings = [joined]
+    return groupings[0] if groupings else None
+
+
+def _group_numbers(column: pd.Series) -> np.ndarray:
     """A number for each row's group. A row that names no group is one of its own."""
-    groups = pd.factorize(column.astype("str").str.strip())[0]
+    groups = pd.factorize(column.astype("str").str.strip().str.casefold())[0]
     alone = len(column) + np.arange(len(column))
     return np.where(has_label(column, ColumnOptions()), groups, alone)

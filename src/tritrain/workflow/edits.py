@@ -11,7 +11,8 @@ from tritrain.columns import ColumnOptions, Schema
 from tritrain.errors import InputError
 from tritrain.tables import ReadOptions, Table, read_table
 from tritrain.tables.cells import spell
-from tritrain.tables.names import ROW_COLUMN, find_column, quoted
+from tritrain.tables.names import ROW_COLUMN, find_column, name_key, quoted
+from tritrain.targets.answers import corrections, earlier_answers
 from tritrain.targets.classes import Classes, has_label
 
 
@@ -23,10 +24,13 @@ class Edits:
     labels: pd.Series = field(
         default_factory=lambda: pd.Series(index=pd.Index([], int), dtype=object)
     )
+    untested: frozenset[int] = frozenset()  # Those that teach, but never vouch for the accuracy.
 
-    def updated(self, labels: pd.Series) -> Self:
+    def updated(self, labels: pd.Series, vouch: bool = True) -> Self:
+        rows = set(labels.index.tolist())
+        untested = self.untested - rows if vouch else self.untested | rows
         both = pd.concat([self.labels, labels.astype(object)])
-        return type(self)(self.target, both[~both.index.duplicated(keep="last")])
+        return type(self)(self.target, both[~both.index.duplicated(keep="last")], untested)
 
     def applied_to(self, cells: pd.DataFrame) -> pd.DataFrame:
         """The target's type follows from all edits, so it is the same in every block."""
@@ -38,6 +42,29 @@ class Edits:
         column = column.copy()
         column.loc[labels.index] = labels.array
         return cells.assign(**{self.target: column})
+
+
+def corrected_answers(
+    cells: pd.DataFrame, target: str, rows: np.ndarray
+) -> tuple[pd.Series, list[str]]:
+    """The labels that were typed over an earlier run's answers in these rows, and notes."""
+    answers = [
+        name
+        for name in earlier_answers(cells.columns, target)
+        if name_key(name).endswith("predicted")
+    ]
+    labels = cells[answers[0]][rows].astype(object) if answers else pd.Series(dtype=object)
+    if len(labels):
+        return labels, [
+            f"Answers that were corrected in {answers[0]!r} are labels now: {len(labels):,}."
+        ]
+    if corrections(cells, target) is None:
+        return labels, [
+            f"The answers in {answers[0]!r} were replaced. Their confidences are not as tritrain "
+            "writes them, so corrections cannot be told from the rest: type those under "
+            f"{target!r}."
+        ]
+    return labels, []
 
 
 def _of_one_type(column: pd.Series, labels: pd.Series) -> tuple[pd.Series, pd.Series]:

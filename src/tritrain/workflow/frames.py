@@ -1,10 +1,20 @@
 """Rows and answers in the user's own frame, which keeps its library, index and dtypes."""
 
+import os
 from typing import Any
 
 import pandas as pd
 
+from tritrain.model.table_model import as_cells
+from tritrain.tables import ReadOptions
+from tritrain.tables.sources import Source, frame_source, open_source
 from tritrain.targets.answers import earlier_answers
+
+
+def source_of(table: Any, reading: ReadOptions, hold: bool = False, split: bool = False) -> Source:
+    if isinstance(table, str | os.PathLike):
+        return open_source(table, reading, hold=hold, split=split)
+    return frame_source(as_cells(table), getattr(table, "index", None))
 
 
 def with_answers(frame: Any, cells: pd.DataFrame, target: str, edited: list[str]) -> Any:

@@ -25,7 +25,15 @@ def label(table: Any, target: str | int, **options: Any) -> LabelResult:
     return Labeler(table, target, **options).result()
 
 
-def suggest(table: Any, target: str | int, n: int = 20, **options: Any) -> pd.DataFrame:
+def suggest(
+    table: Any,
+    target: str | int,
+    n: int = 20,
+    *,
+    find: Any = None,
+    audit: bool = False,
+    **options: Any,
+) -> pd.DataFrame:
     """Choose the next `n` rows to label, best first.
 
     It takes what `Labeler` and `Labeler.suggest` take, and returns what the latter does.
@@ -36,4 +44,4 @@ def suggest(table: Any, target: str | int, n: int = 20, **options: Any) -> pd.Da
     >>> suggest(load_iris(as_frame=True).data, "species", 5).shape
     (5, 4)
     """
-    return Labeler(table, target, **options).suggest(n)
+    return Labeler(table, target, **options).suggest(n, find=find, audit=audit)

@@ -5,10 +5,30 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from tempfile import gettempdir
+
+from filelock import FileLock, Timeout
 
 from tritrain.errors import InputError
+
+_NEVER_TYPED_INTO = (".tritrain", ".html", ".png", ".pdf")
+
+
+@contextmanager
+def locked(output: Path | None) -> Iterator[None]:
+    """Refuse a second run that would write to the same place. The lock ends with the process."""
+    with ExitStack() as held:
+        if output is not None:
+            key = hashlib.sha256(os.fsencode(output.resolve())).hexdigest()[:24]
+            try:
+                held.enter_context(FileLock(Path(gettempdir(), f"tritrain-{key}.lock"), 0, 0o666))
+            except Timeout:
+                raise InputError(
+                    f"Another run is writing to {output}. Wait for it, or choose another --out."
+                ) from None
+        yield
 
 
 def claim(outputs: Iterable[Path], inputs: Iterable[Path], force: bool) -> None:
@@ -27,6 +47,15 @@ def claim(outputs: Iterable[Path], inputs: Iterable[Path], force: bool) -> None:
             raise InputError(
                 f"{path} was edited after tritrain wrote it, so not even --force replaces it. "
                 "Choose another --out, or move the file away."
+            )
+        elif (
+            path.suffix not in _NEVER_TYPED_INTO
+            and path.stat().st_size
+            and not _record_of(path).exists()
+        ):
+            raise InputError(
+                f"{path} exists already, and nothing shows that it is as tritrain wrote it, so not "
+                "even --force replaces it. Choose another --out, or move the file away."
             )
         elif not force:
             raise InputError(
@@ -64,7 +93,12 @@ def whole_folder(folder: Path) -> Iterator[Path]:
     replaced = staging.with_suffix(".old")
     staging.mkdir()
     try:
+        if folder.exists():
+            shutil.copymode(folder, staging)
         yield staging
+        for part in staging.iterdir():
+            with suppress(FileNotFoundError):
+                shutil.copymode(folder / part.name, part)
         for leftover in staging.glob(".*.part"):  # From a worker that was killed.
             leftover.unlink()
         if folder.exists():

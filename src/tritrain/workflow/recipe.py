@@ -10,7 +10,11 @@ from tritrain.methods.core.base import SemiSupervisedClassifier
 from tritrain.methods.registry import make_method
 from tritrain.tables import ReadOptions
 
-_SET_ELSEWHERE = {"unlabeled": "--unlabeled", "categorical_features": "--categorical"}
+_SET_ELSEWHERE = {
+    "unlabeled": "--unlabeled",
+    "categorical_features": "--categorical",
+    "encoder": "--encoder",
+}
 
 
 @dataclass(frozen=True)

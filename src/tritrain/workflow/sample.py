@@ -15,6 +15,7 @@ from tritrain.limits import LABELED_IN_PARTS
 from tritrain.tables import Table
 from tritrain.tables.names import find_column, quoted
 from tritrain.tables.sources import Part, Source
+from tritrain.targets.answers import corrections
 from tritrain.targets.classes import has_label
 from tritrain.workflow.progress import Progress, counted
 from tritrain.workflow.workers import Workers
@@ -32,8 +33,8 @@ def priorities(ordinals: np.ndarray, seed: int) -> np.ndarray:
 class TableSample:
     """Rows of data, indexed by their position in the whole table.
 
-    `places` has, for each, its `part`, its `priority`, and whether it is `pinned`: kept whatever
-    its priority.
+    `places` has, for each, its `part`, its `priority`, whether it is `pinned` (kept whatever its
+    priority), and whether an earlier answer for it was `corrected`.
     """
 
     table: Table
@@ -115,10 +116,13 @@ def _scan(
         if odd := sorted(set(like.cells) ^ set(cells)):
             raise InputError(f"{part.path} and the first part differ in the columns {quoted(odd)}.")
         ordinals = np.arange(ordinal, ordinal := ordinal + len(cells))
+        is_labeled, corrected = has_label(cells[target], options), corrections(cells, target)
+        is_corrected = cells.index.isin(() if corrected is None else corrected.index) & ~is_labeled
         places = {
             "part": number,
             "priority": priorities(ordinals, seed),
-            "pinned": has_label(cells[target], options) | cells.index.isin(pinned),
+            "pinned": is_labeled | is_corrected | cells.index.isin(pinned),
+            "corrected": is_corrected,
         }
         return TableSample(
             replace(data, cells=cells), pd.DataFrame(places, cells.index), len(cells)

@@ -1,4 +1,4 @@
-"""Where answered rows go: into memory, a file, or a folder of parts."""
+"""Where answered rows go: into memory, a file, a folder of parts, or a database."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,8 +11,10 @@ import pandas as pd
 
 from tritrain.errors import InputError
 from tritrain.tables import INPUT_FORMATS, OUTPUT_FORMATS, Layout, Table, format_of, open_writer
+from tritrain.tables.database import Database
 from tritrain.tables.sources import Part, Source
 from tritrain.tables.table import plain_suffix
+from tritrain.targets.answers import earlier_answers
 from tritrain.workflow.answers import Answered, Answerer, Tally, in_blocks
 from tritrain.workflow.outputs import claim, claim_folder, remember, whole_folder
 from tritrain.workflow.progress import Progress, counted, silent
@@ -53,6 +55,10 @@ class FileSink:
     inputs: Sequence[Path] = ()
     force: bool = False
 
+    @property
+    def name(self) -> str:
+        return str(self.path)
+
     def claim(self) -> None:
         claim([self.path], self.inputs, self.force)
 
@@ -67,10 +73,11 @@ class FileSink:
         if (first := next(blocks, None)) is None:
             return Tally()
         answered = _answered(chain([first], blocks), answer, map_, progress)
-        tally = self.write(answered, first.layout, answer.decimal_mark(first))
+        changed = answer.changed_columns(first)
+        tally = self.write(answered, first.layout, answer.decimal_mark(first), changed=changed)
         return Tally(decisions=tuple(first.decisions)) + tally
 
-    def write(self, blocks: Iterable[Answered], layout: Layout, decimal: str) -> Tally:
+    def write(self, blocks: Iterable[Answered], layout: Layout, decimal: str, **more: Any) -> Tally:
         """Write the file, whole or not at all, and the checksum that guards later edits to it."""
         options, total = self.options.named_by(self.path, layout), Tally()
         with open_writer(
@@ -79,6 +86,7 @@ class FileSink:
             format=options.format,
             escape=options.escape,
             decimal=decimal if layout.format == "csv" else ".",  # Only text has a mark of its own.
+            **more,
         ) as writer:
             for cells, tally in blocks:
                 writer.write(cells)
@@ -88,7 +96,7 @@ class FileSink:
         written, name = options.format or layout.output_format, self.path.name
         is_misnamed = plain_suffix(name)[1:] in set(INPUT_FORMATS) - set(OUTPUT_FORMATS)
         said = (f"Despite its name, {name} is {written}.",) * is_misnamed
-        return total + Tally(escaped=writer.escaped, decisions=said)
+        return total + Tally(escaped=writer.escaped, remarks=tuple(writer.notes), decisions=said)
 
 
 class FolderSink(FileSink):
@@ -110,6 +118,29 @@ class FolderSink(FileSink):
             total = sum(counted(tallies, "Labeling the parts", len(parts), progress), Tally())
             self.claim()
         return replace(total, decisions=tuple(first.decisions))
+
+
+@dataclass(frozen=True)
+class DatabaseSink:
+    """A new table of the primary key and the answers, in one transaction."""
+
+    database: Database
+    table: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.table} in {self.database.name}"
+
+    def claim(self) -> None:
+        self.database.check_answers(self.table)
+
+    def fill(self, source: Source, answer: Answerer, workers: Workers, progress: Progress) -> Tally:
+        total = Tally()
+        with self.database.open_answers(self.table) as writer:
+            for cells, tally in _answered(source.parts[0].blocks(), answer, workers.map, progress):
+                writer.write(cells, earlier_answers(cells.columns, answer.model.target))
+                total += tally
+        return total
 
 
 def _fill_part(job: tuple[Part, FileSink], answer: Answerer) -> Tally:

@@ -9,17 +9,18 @@ import numpy as np
 from tritrain.report.page import Point
 from tritrain.report.sentences import Summary
 from tritrain.trust.assessment import Assessment
-from tritrain.trust.fit import Fit
+from tritrain.trust.estimates.promise import Promise
 from tritrain.trust.insight import column_influence, map_positions
 from tritrain.workflow.answers import Tally
 
+_RARE, _RARER = 0.1, 4  # Under this share, and under an even share by this factor.
 _MAP_ROWS = {"given": 300, "others": 1_200}
 
 
 def summarize(
     about: Summary,
     found: Assessment,
-    fit: Fit,
+    promise: Promise | None,
     tally: Tally,
     next_rows: np.ndarray,
     locate: Callable[[int], dict[str, Any]],
@@ -28,22 +29,29 @@ def summarize(
     """`about` describes the table, and `locate` says where a row of the fit is in it."""
     names, verdict = list(about["classes"]), found.verdict
     influence = column_influence(found.estimator.model_, found.rows, np.random.default_rng(seed))
+    counts = dict(zip(names, map(asdict, found.figures.counts), strict=False))
+    shares = {name: count["estimate"] / about["rows"] for name, count in counts.items()}
+    rare = [name for name, share in shares.items() if share < min(_RARE, 1 / (_RARER * len(names)))]
     return about | {
         "predicted": dict(zip(names, tally.predicted.tolist(), strict=True)),
         "sampling": found.sampling,
-        "accuracy": found.accuracy and asdict(found.accuracy),
+        "accuracy": found.figures.accuracy and asdict(found.figures.accuracy),
+        "counts": counts,
+        "baseline": max(shares.values(), default=None),
+        "rare": sorted(rare, key=shares.__getitem__),
+        "promise": promise and asdict(promise),
         "verdict": verdict.word,
         "gain": None
         if verdict.gap is None
         else {"estimate": verdict.gap, "low": verdict.low, "high": verdict.high},
-        "per_class": dict(zip(names, map(asdict, found.per_class), strict=True)),
+        "per_class": dict(zip(names, map(asdict, found.figures.per_class), strict=True)),
         "confusion": {
             name: {names[answer]: int(counts[answer]) for answer in np.flatnonzero(counts)}
-            for name, counts in zip(names, found.confusion, strict=True)
+            for name, counts in zip(names, found.figures.confusion, strict=True)
         },
-        "coverage": [asdict(point) for point in found.coverage],
+        "coverage": [asdict(point) for point in found.figures.coverage],
         "influence": {
-            fit.rows.original.columns[column]: moved for column, moved in influence.items()
+            found.rows.original.columns[column]: moved for column, moved in influence.items()
         },
         "suspects": [
             {
@@ -63,14 +71,14 @@ def summarize(
             for row in next_rows
         ],
         "rounds": found.estimator.history_,
-        "notes": [*found.notes, *about["notes"], *tally.notes()],
+        "doubts": list(found.outlook.doubts),
+        "notes": [*found.notes, *about["notes"], *tally.drift.strays(), *tally.notes()],
         "outputs": {},
     }
 
 
-def map_points(found: Assessment, fit: Fit, seed: int) -> list[Point]:
+def map_points(found: Assessment, names: list[str], codes: np.ndarray, seed: int) -> list[Point]:
     """A bounded sample of the rows, placed in two dimensions."""
-    codes = fit.codes
     order = np.random.default_rng(seed).permutation(len(codes))
     is_given = codes[order] >= 0
     shown = np.append(
@@ -78,6 +86,6 @@ def map_points(found: Assessment, fit: Fit, seed: int) -> list[Point]:
     )
     answers = np.where(codes >= 0, codes, found.probabilities.argmax(axis=1))
     return [
-        Point(x, y, str(fit.classes[answers[row]]), bool(codes[row] >= 0))
+        Point(x, y, names[answers[row]], bool(codes[row] >= 0))
         for row, (x, y) in zip(shown, map_positions(found.rows.take(shown)).tolist(), strict=True)
     ]

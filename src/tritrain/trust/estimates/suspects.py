@@ -23,9 +23,20 @@ def find_suspects(
 ) -> tuple[Suspect, ...]:
     """The most doubtful first. `held_out` is calibrated."""
     likelier, confidence = held_out.argmax(axis=1), held_out.max(axis=1)
-    # A class with very few examples is missed for want of them, whether or not they are right.
-    is_learnable = np.bincount(labels)[labels] >= _FEWEST_IN_CLASS
-    listed = np.flatnonzero((likelier != labels) & (confidence >= _LEAST_CONFIDENCE) & is_learnable)
+    sizes, rows = np.bincount(labels, minlength=held_out.shape[1]), np.arange(len(labels))
+    found = np.bincount(labels, likelier == labels, len(sizes))
+    # A class that has few examples, or is seldom found, is missed whether or not they are right.
+    is_learnable = (sizes >= _FEWEST_IN_CLASS) & (found >= sizes / 2)
+    # A rare class loses to a common one for its rarity alone, so the odds are taken without that.
+    odds = (
+        confidence
+        / held_out[rows, labels]
+        * np.minimum(sizes[labels] / (sizes[likelier] + 1e-9), 1)
+    )
+    is_doubted = (confidence >= _LEAST_CONFIDENCE) & (
+        odds >= _LEAST_CONFIDENCE / (1 - _LEAST_CONFIDENCE)
+    )
+    listed = np.flatnonzero((likelier != labels) & is_doubted & is_learnable[labels])
     return tuple(
         Suspect(int(positions[i]), int(labels[i]), int(likelier[i]), float(confidence[i]))
         for i in listed[np.argsort(-confidence[listed], kind="stable")]

@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import softmax
 
-from tritrain.trust.estimate import effective_size
+from tritrain.trust.estimates.accuracy import effective_size
 
 _Z = 1.2816  # An 80% interval.
 _BELIEFS = np.linspace(0, 1, 21)

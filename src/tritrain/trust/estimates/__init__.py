@@ -1,0 +1,1 @@
+"""The figures that held-out answers support."""

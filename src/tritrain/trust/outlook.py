@@ -1,0 +1,108 @@
+"""What a saved model knows of its own trust, and what follows from that for new rows."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from tritrain.trust.estimates.accuracy import Interval
+from tritrain.trust.support import UNLIKE, Placed, Support, excess_share
+
+_LEVEL = 0.004  # Of each of four tests.
+_LEAST_EXCESS = 0.04
+_FEWEST_ROWS = 30
+_USUAL_OUTLIERS = 0.03
+
+
+def _none() -> np.ndarray:
+    return np.zeros(1)
+
+
+@dataclass(frozen=True, eq=False)
+class Census:
+    """Where some rows lie, and how they were answered. Those of several blocks add up."""
+
+    zones: np.ndarray = field(default_factory=_none)
+    classes: np.ndarray = field(default_factory=_none)
+    confidence: float = 0.0  # The sum.
+    unlike: int = 0
+
+    @classmethod
+    def of(cls, probabilities: np.ndarray, placed: Placed) -> Self:
+        return cls(
+            np.bincount(placed.zones, minlength=placed.n_zones),
+            np.bincount(probabilities.argmax(axis=1), minlength=probabilities.shape[1]),
+            float(probabilities.max(axis=1).sum()),
+            int(np.sum(placed.vouched < UNLIKE)),
+        )
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*(mine + vars(other)[name] for name, mine in vars(self).items()))
+
+    def __len__(self) -> int:
+        return int(self.classes.sum())
+
+
+@dataclass(frozen=True)
+class Expectation:
+    accuracy: Interval | None
+    unlike: int
+    notes: list[str]  # About these rows.
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """`census` is of training rows that stand for new ones, and `accuracy` that of `label`."""
+
+    support: Support | None
+    census: Census
+    accuracy: Interval | None
+    confidence: float  # The mean, on the rows that `accuracy` is about.
+    doubts: tuple[str, ...]
+
+    def check(self) -> None:
+        n_zones = 2 * len(self.support.centers) if self.support else 2
+        if self.census.zones.shape != (n_zones,) or self.census.classes.ndim != 1:
+            raise ValueError("the clusters and their counts do not fit together")
+
+    def expect(self, new: Census) -> Expectation:
+        """The accuracy moves with the rows' confidence, and falls for rows in excess somewhere."""
+        notes, old, n_rows = [], self.census, max(len(new), 1)
+        unlike = new.unlike / n_rows - old.unlike / max(len(old), 1)
+        excess = self._excess(new)
+        if excess >= _LEAST_EXCESS:
+            notes.append(
+                f"These rows are unlike the training rows: about {excess:.0%} of them lie where "
+                "those did not, or not so thickly. They may hold a new class, and confidence "
+                "cannot see that. Label some of them to find out; tritrain suggest picks them."
+            )
+        if unlike > _USUAL_OUTLIERS + 2 * np.sqrt(_USUAL_OUTLIERS / n_rows):
+            notes.append(
+                f"{new.unlike:,} of {len(new):,} rows are unlike anything labeled, and their "
+                "confidence was lowered."
+            )
+        if self.accuracy is None or not len(new):
+            return Expectation(None, new.unlike, notes)
+        excess *= excess >= _LEAST_EXCESS
+        moved = new.confidence / n_rows - self.confidence
+        found = self.accuracy
+        estimate = float(np.clip(found.estimate + moved, 0, 1))
+        luck = 1.96 * np.sqrt(estimate * (1 - estimate) / n_rows)
+        below, above = np.hypot([found.estimate - found.low, found.high - found.estimate], luck)
+        low = (estimate - below) * (1 - excess) - max(unlike, 0) / 2
+        high = estimate + above + max(-moved, 0) * (excess > 0)
+        expected = Interval(estimate * (1 - excess / 2), max(float(low), 0), min(float(high), 1))
+        return Expectation(expected, new.unlike, notes)
+
+    def _excess(self, new: Census) -> float:
+        if self.support is None or len(new) < _FEWEST_ROWS:
+            return 0.0
+        now, before = (each.zones.reshape(-1, 2) for each in (new, self.census))
+        pairs = [
+            (now.ravel(), before.ravel()),
+            (now.sum(axis=1), before.sum(axis=1)),
+            (new.classes, self.census.classes),
+        ]
+        if now[:, 1].sum() / now.sum() > before[:, 1].sum() / before.sum():
+            pairs.append((now.sum(axis=0), before.sum(axis=0)))
+        return max(excess_share(*pair, _LEVEL) for pair in pairs)

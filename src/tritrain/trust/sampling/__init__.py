@@ -1,0 +1,1 @@
+"""How the labeled rows were chosen, as far as the data shows it."""

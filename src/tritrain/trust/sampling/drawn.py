@@ -1,0 +1,22 @@
+"""The rows that tritrain drew at random, found again wherever their labels were typed.
+
+`suggest` takes its random rows from the head of one seeded order of the table. A labeled run at
+that head is a random sample however it came about, so no file has to remember it.
+"""
+
+import numpy as np
+
+CHECK_EVERY = 5  # One row in so many of a batch from `suggest` is drawn at random.
+
+_SKIPPED = 0.1  # Of the drawn rows, which whoever labels may pass over.
+_SURPRISE = np.log(1000)
+
+
+def drawn_run(order: np.ndarray, is_labeled: np.ndarray) -> tuple[np.ndarray, bool]:
+    """The head of the order that is nearly all labeled, and whether chance cannot explain that."""
+    usual = min(max(is_labeled.mean(), 1e-9), 1 - 2 * _SKIPPED)
+    steps = np.where(
+        is_labeled[order], np.log((1 - _SKIPPED) / usual), np.log(_SKIPPED / (1 - usual))
+    )
+    evidence = np.append(0, np.cumsum(steps))
+    return order[: evidence.argmax()], bool(evidence.max() > _SURPRISE and is_labeled.mean() < 0.5)
