@@ -25,9 +25,9 @@ _PROBE_ROWS = 2_000
 def find_class(
     fit: Fit, code: int, n: int, n_unlabeled: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, Interval | None]:
-    """Positions of up to `n` unlabeled rows, likeliest first, and an estimate of all that remain."""
+    """Positions of up to `n` unlabeled rows, likeliest first, and how many remain in all."""
     free, score = np.flatnonzero(fit.codes == UNLABELED), np.zeros(len(fit.rows))
-    if fit.method.learns_from_names(fit.rows, fit.names) and len(fit.classes) > 1:
+    if fit.method.learns_from_names(fit.rows, fit.classes) and len(fit.classes) > 1:
         score += fit.probabilities(fit.rows)[:, code]
     remaining = None
     if np.any(fit.codes == code):

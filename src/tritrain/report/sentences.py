@@ -77,9 +77,8 @@ def rare_classes(summary: Summary) -> list[str]:
         rates = f"The model {', and '.join(found)}."
         if not found:
             rates = "It has too few labels for recall and precision; see suggest --find."
-        said.append(
-            f"{name!r} is rare: about {count(rows['estimate'], 'row')} ({rows_range(rows)}). {rates}"
-        )
+        size = count(rows["estimate"], "row")
+        said.append(f"{name!r} is rare: about {size} ({rows_range(rows)}). {rates}")
     return said
 
 

@@ -27,18 +27,15 @@ class Fit:
 
     @cached_property
     def result(self) -> Result:
-        return self.method.learn(self.rows, self.codes, len(self.classes), self.names)
-
-    @property
-    def names(self) -> np.ndarray:
-        return np.array(self.classes, object)
+        names = np.array(self.classes, object)
+        return self.method.learn(self.rows, self.codes, len(names), names)
 
     @property
     def can_learn(self) -> bool:
         """From labels of two classes, or from the classes' names."""
         n_labeled_classes = len(np.unique(self.codes[self.codes != UNLABELED]))
         return n_labeled_classes > 1 or (
-            len(self.classes) > 1 and self.method.learns_from_names(self.rows, self.names)
+            len(self.classes) > 1 and self.method.learns_from_names(self.rows, self.classes)
         )
 
     def probabilities(self, rows: Rows) -> np.ndarray:
