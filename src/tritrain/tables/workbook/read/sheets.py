@@ -66,7 +66,7 @@ class Sheet:
         for position in range(width):
             values[:, position], is_filled[:, position] = _tidied(cells[position::width])
         for (number, style), styled in self.survey.styled.items():
-            for position in np.flatnonzero(columns == number):
+            for position in np.flatnonzero(columns == number).tolist():
                 column = values[:, position]
                 for row in np.flatnonzero(np.isin(rows, styled)):
                     if type(column[row]) is int and column[row] >= 0:
