@@ -19,7 +19,7 @@ from suite import HELD_OUT, load_suite, make_split, splits
 
 from tritrain import TrioClassifier
 from tritrain.features.rows import Rows
-from tritrain.methods.trio import classifier as trio
+from tritrain.methods.trio import ensemble as trio
 from tritrain.methods.trio import geometry as trio_geometry
 from tritrain.methods.trio import parts, selection
 from tritrain.methods.trio import rules as trio_rules

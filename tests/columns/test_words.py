@@ -44,8 +44,8 @@ def test_terms():
 
 def test_a_term_of_one_text_is_not_stored():
     texts = pa.array(["ask Zelda now", "ask Zelda now", "ask again", "not now", None])
-    weights = WordSpace.fit(texts).tfidf(pa.array(["ask", "now", "Zelda", "again"]))
-    assert weights.toarray().tolist() == [[1, 0], [0, 1], [0, 0], [0, 0]]
+    weights = WordSpace.fit(texts).tfidf(pa.array(["so ask", "so now", "Zelda", "again"]))
+    assert weights.toarray().tolist() == [[0, 1, 0], [0, 0, 1], [0] * 3, [0] * 3]
     assert WordSpace.fit(pa.array(["one", "two"])).embed(texts).shape == (5, 0)
 
 
@@ -78,3 +78,9 @@ def test_embedding_is_repeatable_and_row_by_row():
     np.testing.assert_array_equal(space.embed(texts[7:8]), points[7:8])
     np.testing.assert_allclose(np.linalg.norm(points, axis=1), 1)
     assert not space.embed(pa.array(["zzz", "", None])).any()
+
+
+def test_the_first_word_is_also_a_term_of_its_own():
+    texts = pa.array(["who came by", "who left by", "ask who came", "ask who left"])
+    opening, inside = WordSpace.fit(texts).tfidf(pa.array([" Who came", "came who"])).toarray()
+    assert np.count_nonzero(opening) == np.count_nonzero(inside) + 1 == 3

@@ -224,3 +224,14 @@ def test_the_real_encoder_labels_tickets_from_their_names(real_encoder):
     rows = Rows.fit(pd.DataFrame({"ticket": texts}), sentences=real_encoder)
     answers = learn(rows, np.full(54, -1), np.array(list(things))).argmax(axis=1)
     assert np.mean(answers == np.arange(54) // 18) > 0.9
+
+
+def test_text_and_numbers_that_each_tell_a_part_are_combined(topic_texts, tiny_encoder):
+    (X, topic), rng = topic_texts(600), np.random.default_rng(0)
+    is_large = rng.random(600) < 0.5
+    table = X.assign(
+        size=rng.normal(size=600) + 5 * is_large,
+        other=topic_texts(601, 1)[0].text.sample(600, random_state=0).to_numpy(),
+    )
+    truth = topic + np.where(is_large, " 1", " 0")
+    assert accuracy(table, truth, 90, tiny_encoder) > 0.9  # Either alone gives at most a half.

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, Self
 
 import numpy as np
@@ -26,9 +26,11 @@ _MOST_TERMS = 20_000
 _MOST_COMPONENTS = 100
 _MOST_COMMON = 8
 _COMMON_SHARE = 0.1  # Of a text's length: enough for a tree, and too little to blur the topics.
+_REMEMBERED_PIECES = 100_000
 _BLOCK_ROWS = 20_000
 _STEM_LETTERS = 5  # A word's first letters join its inflections, in any language.
 _RARITY_POWER = 1.5  # Above the usual 1: a few labels cannot teach which words are filler.
+_OPENING = "\x02"  # Marks a second copy of the first word.
 _RUN = re.compile(rf"([{UNSPACED}]+)|([^\s{UNSPACED}]+)")
 _EMOTICON = re.compile(r"(?:[:;=]['’]?-?(?:[()]+|[dp/|*](?![\w/*]))|<3+|\^_*\^|-_+-)(?=[.,!?]*$)")
 
@@ -51,7 +53,9 @@ class WordSpace:
         most = min(_FITTED_TEXTS, max(_FITTED_BYTES * len(texts) // (texts.nbytes + 1), 1000))
         texts = texts.take(spread(len(texts), most)).unique()
         index: dict[str, int] = {}
-        counts = _count_terms(texts, "words", lambda term: index.setdefault(term, len(index)))
+        counts = _count_terms(
+            texts, "words", lambda piece: [index.setdefault(t, len(index)) for t in terms_of(piece)]
+        )
         counts.resize(len(texts), len(index))
         n_texts = np.bincount(counts.indices, minlength=len(index))
         found = list(index)
@@ -87,10 +91,7 @@ class WordSpace:
 
         With a lower `rarity`, rare terms stand out less.
         """
-        key, index = self.key, self._index
-        counts = _count_terms(
-            texts.fill_null(""), self.cut, lambda t: index.get(digest(key, t), -1)
-        )
+        counts = _count_terms(texts.fill_null(""), self.cut, _finder(self))
         counts.resize(len(texts), len(self.terms))
         return _weigh(counts, self.weights**rarity)
 
@@ -139,6 +140,8 @@ def terms_of(piece: str, cut: str = "words") -> list[str]:
     ['don', 't', 'overp', 'overpay', '$', '5', '很', '好', '吃', '很好', '好吃', ':)']
     """
     faces = []
+    if piece.startswith(_OPENING) and cut == "words":
+        return [_OPENING + term for term in terms_of(piece.lstrip(_OPENING))[:1]]
     if piece.isascii() and piece.isalpha():
         runs = [("", piece.lower())]
     else:
@@ -158,16 +161,30 @@ def terms_of(piece: str, cut: str = "words") -> list[str]:
     return terms + faces
 
 
-def _count_terms(texts: pa.Array, cut: str, place: Callable[[str], int]) -> sparse.csr_array:
-    """How often each text has each term, in the column that `place` gives it, unless that is -1."""
+@lru_cache(16)  # Apart from the space, so that no piece of text is pickled with it.
+def _finder(space: WordSpace) -> Callable[[str], list[int]]:
+    @lru_cache(_REMEMBERED_PIECES)
+    def find(piece: str) -> list[int]:
+        digests = [digest(space.key, term) for term in terms_of(piece, space.cut)]
+        return [space._index[each] for each in digests if each in space._index]
+
+    return find
+
+
+def _count_terms(texts: pa.Array, cut: str, find: Callable[[str], list[int]]) -> sparse.csr_array:
+    """How often each text has each term, given the columns of the terms in a piece of text."""
     texts = pc.utf8_slice_codeunits(texts, 0, _READ_CHARACTERS)
+    if cut == "words":  # How a text opens says much about its kind: who, please, fwd.
+        texts = pc.replace_substring_regex(
+            without_identifiers(texts), r"^\s*(\S+)", rf"{_OPENING}\1 \1"
+        )
     # Arrow cuts at spaces, so that Python sees each distinct piece only once.
-    pieces = pc.utf8_split_whitespace(without_identifiers(texts) if cut == "words" else texts)
+    pieces = pc.utf8_split_whitespace(texts)
     distinct = pieces.flatten().dictionary_encode()
     places: list[int] = []
     ends = [0]
     for piece in distinct.dictionary.to_pylist():
-        places += [i for i in map(place, terms_of(piece, cut)) if i >= 0]
+        places += find(piece)
         ends.append(len(places))
     has_piece = _ones(distinct.indices.to_numpy(), pieces.offsets.to_numpy(), len(ends) - 1)
     width = max(places, default=0) + 1

@@ -48,7 +48,7 @@ STORED_TYPES = {
     "product": "methods.co_training.classic.Product",
     "weighted vote": "methods.co_training.democratic.GroupVote",
     # Trio.
-    "trio": "methods.trio.classifier.TrioModel",
+    "trio": "methods.trio.ensemble.TrioModel",
     "rank scaling": "methods.trio.geometry.RankScaler",
     "projection": "methods.trio.geometry.Projection",
     "geometry": "methods.trio.geometry.Geometry",

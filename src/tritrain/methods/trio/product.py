@@ -15,10 +15,13 @@ from tritrain.methods.core.task import Member
 from tritrain.methods.trio.text.learner import TextCandidate
 from tritrain.methods.trio.text.member import TextMember
 
-# Each power, and the logarithm of its prior weight.
-_TEXT_POWERS = {0.0: 0.0, 0.15: -2.5, 0.3: -2.0, 0.5: -1.5, 0.75: -1.5, 1.0: -2.0, 1.4: -3.0}
-_PLAIN_POWERS = {0.0: -1.5, 0.25: -2.0, 0.5: -1.5, 0.75: -1.0, 1.0: 0.0}
+# Each power, and the logarithm of its prior weight. That of 0 comes first.
+_GRID = 0.1 * 1.35 ** np.arange(11)
+_TEXT_POWERS = {0.0: 0.0} | dict(zip(_GRID, -2 - np.log(_GRID / 0.55) ** 2, strict=True))
+_PLAIN_POWERS = {0.0: -1.5, 0.25: -2, 0.5: -1.5, 0.75: -1, 1.0: 0, 1.5: -2, 2.2: -3, 3.2: -4}
+_MOST_IDLE = 0.55  # A text that is likelier than this to be useless is left out.
 _NEEDED = -3.0  # The prior of the power 0, if a table has nothing else.
+_FIRMNESS = 0.9
 _FLOOR = 1e-12
 
 
@@ -39,27 +42,34 @@ class ProductModel:
         return softmax(scores)
 
 
+def log_ratios(chances: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """How much likelier than among the labels each class is. Nothing is said of one without any."""
+    counts = np.bincount(labels, minlength=chances.shape[1])
+    return np.log((chances + _FLOOR) * len(labels) / np.maximum(counts, 1)) * (counts > 0)
+
+
 def weigh_product(
-    texts: Sequence[TextCandidate], plain: tuple[Member, np.ndarray] | None, labels: np.ndarray
-) -> Member:
-    """`plain` is the model of the plain columns, with its held-out answers for `labels`."""
+    texts: Sequence[TextCandidate], plain: np.ndarray | None, labels: np.ndarray
+) -> ProductModel:
+    """The texts that earn a place. `plain` are held-out answers, whose model is yet to be added."""
     counts = np.bincount(labels, minlength=len(texts[0].shares))
-    prior = np.log((counts + 0.5) / (counts + 0.5).sum())
-    ratios = [each.held_out for each in texts]
-    choices = [_TEXT_POWERS if plain else _TEXT_POWERS | {0.0: _NEEDED}] * len(texts)
-    if plain:
-        ratios.insert(0, (np.log(plain[1] + _FLOOR) - prior) * (counts > 0))
-        choices.insert(0, _PLAIN_POWERS)
-    powers, idle = _likely_powers(np.array(ratios), choices, prior, labels)
-    powers, idle, plain_power = powers[-len(texts) :], idle[-len(texts) :], powers[0] * bool(plain)
-    is_kept = idle < 0.5
-    if plain and not is_kept.any():
-        return plain[0]
-    is_kept[powers.argmax()] = True
+    ratios, choices = [each.held_out for each in texts], [_TEXT_POWERS] * len(texts)
+    if plain is not None:
+        ratios, choices = [log_ratios(plain, labels), *ratios], [_PLAIN_POWERS, *choices]
+    elif len(texts) == 1:
+        choices = [_TEXT_POWERS | {0.0: _NEEDED}]
+    powers, idle = _likely_powers(np.array(ratios), choices, np.log(counts + 0.5), labels)
+    plain_powers = powers[0] * (counts > 0) * (plain is not None)
+    powers, idle = powers[-len(texts) :], idle[-len(texts) :]
+    best, is_kept, firm = int(powers.argmax()), idle < _MOST_IDLE, 0.0
+    if plain is None:
+        is_kept[best] = True
+        # A low power moves answers toward the common class. That is right for a useless text, but
+        # the held-out answers of a useful one come before its pseudo-labels, and understate it.
+        firm = _FIRMNESS * (1 - idle[best]) * max(1 - powers[is_kept].sum(), 0)
     members = tuple(texts[i].member(powers[i]) for i in np.flatnonzero(is_kept).tolist())
-    plain_powers = plain_power * (counts > 0)
-    bias = (1 - plain_powers) * np.log(texts[int(powers.argmax())].shares)
-    return ProductModel(members, plain[0] if plain else None, plain_powers, bias)
+    bias = (1 - plain_powers - firm) * np.log(texts[best].shares)
+    return ProductModel(members, None, plain_powers, bias)
 
 
 def _likely_powers(

@@ -47,9 +47,18 @@ class TextCandidate:
 
 
 def learn_column(
-    task: Task, column: int, labeled: Sample, n_tested: int, takes_pseudo_labels: bool
+    task: Task,
+    column: int,
+    labeled: Sample,
+    tested: np.ndarray,
+    others: np.ndarray,
+    takes_pseudo_labels: bool,
 ) -> TextCandidate | None:
-    """None if there is neither two labeled classes nor names to learn from."""
+    """None if there is neither two labeled classes nor names to learn from.
+
+    `tested` are the first labels, which get held-out answers.
+    `others` is what the plain columns add to the log-odds of the rows of the fixed sample.
+    """
     pool, n_classes = Pool.of(task.rows, column), task.n_classes
     names, believed = name_scores(task.rows, pool, as_phrases(task.names)), 0.0
     has_contrast = len(np.unique(labeled.labels)) > 1
@@ -62,7 +71,7 @@ def learn_column(
         if names is not None:
             believed = credibility(names(views), labeled.labels) if has_contrast else 1
             names = names.scaled(believed / (2 * n_classes**0.5))  # To the scale of the targets.
-        ridge = fit_ridge(views, np.eye(n_classes)[labeled.labels], names, n_tested)
+        ridge = fit_ridge(views, np.eye(n_classes)[labeled.labels], names, len(tested))
     estimates, codes = ridge.scorer(pool.views), task.codes[pool.index]
     is_given = codes != UNLABELED
     shares = _class_shares(labeled, ridge.held_out, estimates[~is_given], believed)
@@ -74,7 +83,7 @@ def learn_column(
         mixes = [(1 - ridge.terms_alone, (MEANING, TERMS)), (ridge.terms_alone, (TERMS,))]
         smoothers = [(w, pool.smoother(*each)) for w, each in mixes if w > _LEAST_WEIGHT]
         given = Sample(np.flatnonzero(is_given), codes[is_given])
-        scorer = self_train(scorer, pool, smoothers, given, shares, keep)
+        scorer = self_train(scorer, pool, smoothers, given, shares, keep, others)
         n_pseudo_labels = len(pool) - len(given)
     slope, bias = log_odds(scorer(pool.views), shares)
     held_out = (ridge.held_out * factor + shift) * slope + bias - np.log(shares)

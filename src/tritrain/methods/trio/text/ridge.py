@@ -16,6 +16,7 @@ CANDIDATES = [(MEANING, TOPICS, TERMS), (MEANING, TERMS), (MEANING,), (TOPICS,),
 NAME_WEIGHTS = {0.0: 0.0, 0.5: -0.5, 1.0: -0.5, 2.0: -0.5}  # Each with its prior's logarithm.
 
 _TRUST = 0.35
+_DOUBT_PER_LONE_LABEL = 0.25
 _INTERCEPT = 0.1
 
 
@@ -46,7 +47,14 @@ def fit_ridge(views: Views, targets: np.ndarray, names: Scorer | None, n_tested:
     mixes = [dict.fromkeys(each, 1 / len(each)) for each in present if each]
     answers = [leave_one_out(each, w) for each in map(inverse, mixes) for w in name_weights]
     merits = _TRUST * evidence(np.array(answers), targets[:n_tested].argmax(axis=1))
-    weights = softmax(merits + [*name_weights.values()] * len(mixes)).reshape(len(mixes), -1)
+    # The evidence is silent on classes of one label, which words serve far worse than meaning.
+    n_lone = np.count_nonzero(targets.sum(axis=0) == 1)
+    priors = [
+        0 if set(each) == {MEANING} else (set(each) == {TOPICS}) - _DOUBT_PER_LONE_LABEL * n_lone
+        for each in mixes
+    ]
+    log_priors = np.add.outer(priors, list(name_weights.values()))
+    weights = softmax(merits + log_priors.ravel()).reshape(log_priors.shape)
     shares, name_weight = weights.sum(axis=1), float(weights.sum(axis=0) @ list(name_weights))
     mix = {name: float(shares @ [each.get(name, 0) for each in mixes]) for name in views}
 

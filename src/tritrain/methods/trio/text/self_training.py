@@ -18,6 +18,7 @@ _PASSES = 4
 _EM_STEPS = 5
 _FIRST_SLOPE, _STEEPEST = 2.5, 4.0
 _FREE_CLASSES = 1.7  # With two classes the scores can show the shares. With many they cannot.
+_OTHERS_WEIGHT = 2  # Their odds are cautious, and those of `log_odds` are not.
 _LABEL_WEIGHT = 3  # Beside a pseudo-label.
 
 
@@ -57,16 +58,17 @@ def self_train(
     given: Sample,
     shares: np.ndarray,
     keep: float,
+    others: np.ndarray,
 ) -> Scorer:
     """Standardized scores: `keep` of the first ones, and the rest from the pseudo-labels.
 
-    `given` are the pool's labeled rows.
+    `given` are the pool's labeled rows, and `others` what the plain columns add to its log-odds.
     """
     scores = start = first(pool.views)
     is_class = np.eye(len(shares))[given.labels]
     for _ in range(_PASSES):
         slope, bias = log_odds(scores, shares)
-        beliefs = softmax(slope * scores + bias)
+        beliefs = softmax(slope * scores + bias + _OTHERS_WEIGHT * others)
         beliefs[given.index] += _LABEL_WEIGHT * (is_class - beliefs[given.index])
         beliefs[:, shares <= 2 * NEVER] = 0
         smoothed = np.sum([weight * each.leave_one_out(beliefs) for weight, each in smoothers], 0)
