@@ -8,8 +8,9 @@ import numpy as np
 from tritrain.trust.estimates.accuracy import Interval
 from tritrain.trust.support import UNLIKE, Placed, Support, excess_share
 
-_LEVEL = 0.004  # Of each of four tests.
+_LEVEL = 0.008  # Of each of four tests.
 _LEAST_EXCESS = 0.04
+_UNNOTICED = 1.5  # Rows of a new class also hide among the old ones.
 _FEWEST_ROWS = 30
 _USUAL_OUTLIERS = 0.03
 
@@ -89,7 +90,7 @@ class Outlook:
         estimate = float(np.clip(found.estimate + moved, 0, 1))
         luck = 1.96 * np.sqrt(estimate * (1 - estimate) / n_rows)
         below, above = np.hypot([found.estimate - found.low, found.high - found.estimate], luck)
-        low = (estimate - below) * (1 - excess) - max(unlike, 0) / 2
+        low = (estimate - below) * (1 - _UNNOTICED * excess) - max(unlike, 0) / 2
         high = estimate + above + max(-moved, 0) * (excess > 0)
         expected = Interval(estimate * (1 - excess / 2), max(float(low), 0), min(float(high), 1))
         return Expectation(expected, new.unlike, notes)
@@ -98,11 +99,8 @@ class Outlook:
         if self.support is None or len(new) < _FEWEST_ROWS:
             return 0.0
         now, before = (each.zones.reshape(-1, 2) for each in (new, self.census))
-        pairs = [
-            (now.ravel(), before.ravel()),
-            (now.sum(axis=1), before.sum(axis=1)),
-            (new.classes, self.census.classes),
-        ]
+        pairs = [(now.sum(axis=1), before.sum(axis=1)), (new.classes, self.census.classes)]
+        # Training rows shaped the axes of their own text, and so reach the fringes more often.
         if now[:, 1].sum() / now.sum() > before[:, 1].sum() / before.sum():
-            pairs.append((now.sum(axis=0), before.sum(axis=0)))
+            pairs += [(now.ravel(), before.ravel()), (now.sum(axis=0), before.sum(axis=0))]
         return max(excess_share(*pair, _LEVEL) for pair in pairs)

@@ -17,6 +17,7 @@ _FEWEST_IN_CLUSTER = 5  # So that no center gives a row away.
 _FARTHEST = 5.0  # In deviations.
 _OUTER = 0.85  # The share of a cluster that is not its fringe.
 _REACH = 0.99  # The share of the table within which a row is no outlier.
+_PAST_FRINGE = 3  # In a tight cluster, a row is one at this multiple of the fringe.
 _LEAST_VOUCHED = 0.3
 UNLIKE = 0.8  # A row that is vouched for less than this is unlike anything labeled.
 
@@ -89,7 +90,8 @@ def place(rows: Rows, support: Support | None) -> Placed:
     if support is None:
         return Placed(np.ones(len(rows)), np.zeros(len(rows), int), 2)
     cluster, squared = support.nearest(rows)
-    nearness = support.reach / np.maximum(squared, support.reach)
+    reach = np.clip(_PAST_FRINGE * support.fringes, support.reach / 20, support.reach)[cluster]
+    nearness = reach / np.maximum(squared, reach)
     vouched = np.maximum(support.vouched[cluster] * nearness, _LEAST_VOUCHED)
     zones = 2 * cluster + (squared > support.fringes[cluster])
     return Placed(vouched, zones, 2 * len(support.centers))
