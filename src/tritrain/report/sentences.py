@@ -102,13 +102,15 @@ def promise(summary: Summary) -> str:
             f"With 95% confidence, at most {limit} of the rows that were filled in are wrong. "
             f"An audit of {audit} vouches for that.{skipped}"
         )
+    cause = (
+        f"An audit of {audit} cannot promise"
+        if found["audited"]
+        else "It takes an audit to promise"
+    )
     step = "The model needs more labels first, or a larger --max-error."
     if more := found["more_needed"]:
         step = f"Label about {more:,} more rows, from tritrain suggest --audit -n {more}."
-    return (
-        f"An audit of {audit} cannot promise at most {limit} wrong, so no row was filled in. "
-        f"{step}{skipped}"
-    )
+    return f"{cause} at most {limit} wrong, so no row was filled in. {step}{skipped}"
 
 
 def remaining(found: Summary) -> str:

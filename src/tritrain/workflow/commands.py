@@ -18,7 +18,7 @@ from tritrain.workflow.answers import Tally
 from tritrain.workflow.labeler import Labeler
 from tritrain.workflow.outputs import claim, locked
 from tritrain.workflow.predicting import answer_rows, open_new_rows
-from tritrain.workflow.progress import Progress
+from tritrain.workflow.progress import Progress, silent
 from tritrain.workflow.sinks import DatabaseSink, FileSink, FolderSink, WriteOptions
 
 Options = Mapping[str, Any]
@@ -80,6 +80,7 @@ def suggest_rows(
     with locked(out.path):
         claim([out.path] if out.path else [], inputs, out.force)
         labeler = Labeler(data, target, **options)
+        options.get("progress", silent)("Choosing rows", 0, None)
         todo, about = labeler.suggest(**wanted), labeler.describe()
         held = labeler.source.held
         tally = Tally(asides=tuple(held.asides.items()) if held else ())

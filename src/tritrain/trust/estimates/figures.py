@@ -74,7 +74,7 @@ def find_figures(
     is_checked = tested.is_drawn.sum() >= ENOUGH_DRAWN
     if not (sampling.can_estimate or is_checked):
         return Figures(confusion, classes.score_classes(given, None))
-    is_doubted = sampling.void is not None or sampling.ease > 0
+    is_doubted = sampling.unseen > 0 or sampling.ease > 0
     all_random = (
         sampling.kind == "random" and sampling.can_estimate and not (is_doubted and is_checked)
     )

@@ -89,4 +89,5 @@ def _more_needed(
     added = np.rint(more * cuts / len(doubts)).astype(int)
     allowed = stats.binom.ppf(RISK, seen + added, max_error) - 1 - np.append(0, errors)[seen]
     passes = (stats.binom.cdf(allowed, added, rates) > 0.6).any(axis=0) & (more < len(others))
-    return int(more[passes.argmax()]) if passes.any() else None
+    fewest = int(np.ceil(np.log(RISK) / np.log1p(-max_error))) - len(confidence)  # With no error.
+    return int(more[passes.argmax()]) if passes.any() else fewest if fewest > 0 else None

@@ -23,6 +23,9 @@ _LEVEL = 0.004  # Of each test that can withhold the estimate.
 _VOID_LEVEL = 0.01
 _DOUBT_LEVEL = 0.1  # Of those that only widen its interval.
 _SUSPICION_LEVELS = 0.25, 0.5  # With two classes, and with more, where one is likelier missed.
+_FEW_LABELS = 60
+_FAINT_EASE = 1.4  # In standard errors.
+_UNSEEN_IF_NOTED = 1.5  # A class that was left out also lies among the others.
 _MOSTLY = 0.4
 _OVERSHOOT = 1.25
 _MOST_LABELED = 300
@@ -93,15 +96,17 @@ def detect_sampling(
         return Sampling("per class", can_estimate=answers.shape[1] == 2)
 
     void = find_void(points, len(kept), rng) if len(folds.probe) > 100 else Void(1, np.zeros(1))
-    inside = void.inside[~is_labeled] if void.chance < _DOUBT_LEVEL else None
-    easy = float(np.clip((max(surer, nearer) - 1.4) / (bar - 1.4), 0, 1))
+    # Among more labels a true bias stands out more, so a faint sign of one counts for less.
+    faintness = min(1, _FEW_LABELS / len(kept)) ** 2
+    chance = void.chance / max(faintness, 2 * _VOID_LEVEL / _DOUBT_LEVEL)
+    inside = void.inside[~is_labeled] if chance < _DOUBT_LEVEL else None
+    least = bar - faintness * (bar - _FAINT_EASE)
+    easy = float(np.interp(max(surer, nearer), [least, bar], [0, 1]))
     if differs or surer > bar or void.chance < _VOID_LEVEL:
         return Sampling("selected", can_estimate=False, ease=easy, void=inside)
-    suspicion = np.interp(
-        void.chance, [_DOUBT_LEVEL, _SUSPICION_LEVELS[answers.shape[1] > 2]], [1, 0]
-    ) * (1 + (inside is not None) / 2)
-    unseen = float(min(suspicion * void.inside.mean(), 0.6))
-    return Sampling(ease=easy, void=inside, unseen=unseen, are_equal=bool(are_equal))
+    suspicion = np.interp(chance, [_DOUBT_LEVEL, _SUSPICION_LEVELS[answers.shape[1] > 2]], [1, 0])
+    unseen = void.inside.mean() * (suspicion if inside is None else _UNSEEN_IF_NOTED)
+    return Sampling(ease=easy, void=inside, unseen=min(unseen, 0.6), are_equal=bool(are_equal))
 
 
 def _drawn_differ(labels: np.ndarray, is_drawn: np.ndarray) -> bool:
