@@ -34,6 +34,12 @@ def test_labels_that_are_set_count_as_if_they_were_in_the_table(table, truth):
     assert_frame_equal(table, before)
 
 
+def test_the_table_can_be_passed_by_name(table):
+    assert_frame_equal(
+        tritrain.suggest(table=table, target="status"), tritrain.suggest(table, "status")
+    )
+
+
 def test_the_reports_next_rows_are_those_of_suggest(orders):
     listed = [entry["row"] for entry in tritrain.label(orders[0], "status").summary["next_rows"]]
     assert listed == tritrain.suggest(orders[0], "status", 20).index[:10].tolist()

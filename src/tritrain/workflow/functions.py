@@ -8,7 +8,7 @@ from tritrain.workflow.labeler import Labeler
 from tritrain.workflow.result import LabelResult
 
 
-def label(table: Any, target: str | int, **options: Any) -> LabelResult:
+def label(data: Any = None, /, target: str | int = "", **options: Any) -> LabelResult:
     """Fill in a table's missing labels, and estimate how many are right. No file is written.
 
     It takes what `Labeler` takes.
@@ -22,7 +22,7 @@ def label(table: Any, target: str | int, **options: Any) -> LabelResult:
     >>> found.summary["labeled"], found.table["target_predicted"].notna().all().item()
     (30, True)
     """
-    return Labeler(table, target, **options).result()
+    return Labeler(data, target, **options).result()
 
 
 def suggest(
@@ -44,4 +44,4 @@ def suggest(
     >>> suggest(load_iris(as_frame=True).data, "species", 5).shape
     (5, 4)
     """
-    return Labeler(table, target, **options).suggest(n, find=find, audit=audit)
+    return Labeler(data, target, **options).suggest(n, find=find, audit=audit)

@@ -53,9 +53,10 @@ class Labeler:
 
     Parameters
     ----------
-    table : pandas or polars frame, or path
+    data : pandas or polars frame, or path
         A file, a folder or pattern of parts, or a database's URL. A frame keeps its index and
         dtypes, and is never changed. A text file's cells stay text, as they were typed.
+        `table=` names a table of the database or, without `data`, is the table itself.
     target : str or int
         The column of labels, by name or by number from 1. An empty cell or `?` has no label. A
         column that is not there yet is added.
@@ -99,8 +100,9 @@ class Labeler:
 
     def __init__(
         self,
-        table: Any,
-        target: str | int,
+        data: Any = None,
+        /,
+        target: str | int = "",
         *,
         method: str = DEFAULT_METHOD,
         settings: Mapping[str, Any] | None = None,
@@ -115,6 +117,7 @@ class Labeler:
         progress: Progress = silent,
         **options: Any,
     ) -> None:
+        table = options.pop("table", None) if data is None else data
         reading, columns = split_options(options)
         self._recipe = Recipe(columns, method, settings or {}, seed, group)
         self._answers, self._max_error = AnswerOptions(probabilities, min_confidence), max_error

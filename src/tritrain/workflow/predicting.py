@@ -41,7 +41,8 @@ class PredictResult:
 
 def predict(
     model: TableModel | str | os.PathLike[str],
-    table: Any,
+    data: Any,
+    /,
     *,
     probabilities: bool = False,
     min_confidence: float = 0.0,
@@ -51,12 +52,12 @@ def predict(
 
     The other parameters are those of `Labeler`. No file is written.
     """
-    model, source = open_new_rows(model, table, options)
+    model, source = open_new_rows(model, data, options)
     sink = MemorySink()
     summary = answer_rows(model, source, sink, AnswerOptions(probabilities, min_confidence))
-    is_frame = not isinstance(table, str | os.PathLike)
+    is_frame = not isinstance(data, str | os.PathLike)
     return PredictResult(
-        with_answers(table, sink.cells, model.target, []) if is_frame else sink.cells, summary
+        with_answers(data, sink.cells, model.target, []) if is_frame else sink.cells, summary
     )
 
 
