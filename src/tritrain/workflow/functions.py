@@ -26,8 +26,9 @@ def label(data: Any = None, /, target: str | int = "", **options: Any) -> LabelR
 
 
 def suggest(
-    table: Any,
-    target: str | int,
+    data: Any = None,
+    /,
+    target: str | int = "",
     n: int = 20,
     *,
     find: Any = None,
