@@ -56,7 +56,7 @@ def progress_bar() -> Iterator[Progress]:
         disable=not messages.is_terminal,
     ) as bar:
 
-        def show(stage: str, done: int, total: int | None) -> None:
+        def show(stage: str, done: int, total: int | None) -> Any:
             stage = printable(stage)
             if not bar.tasks or bar.tasks[0].description != stage:
                 for finished in bar.task_ids:
@@ -67,4 +67,12 @@ def progress_bar() -> Iterator[Progress]:
             rows = f"{done:,} rows" if done else ""
             bar.update(bar.task_ids[0], completed=done, total=total, rows=rows)
 
-        yield show
+        # The library logs the steps of a download, whose own bar this one would hide.
+        downloads = logging.getLogger("tritrain.progress")
+        downloads.setLevel(logging.INFO)
+        downloads.addFilter(steps := lambda record: bool(show(*record.args)))
+        try:
+            yield show
+        finally:
+            downloads.removeFilter(steps)
+            downloads.setLevel(logging.NOTSET)

@@ -14,6 +14,7 @@ STORED_TYPES = {
     "calibration": "targets.calibration.Calibration",
     "outlook": "trust.outlook.Outlook",
     "census": "trust.outlook.Census",
+    "centroid": "trust.centroid.Centroid",
     "support": "trust.support.Support",
     "interval": "trust.estimates.accuracy.Interval",
     "round": "methods.core.task.Step",

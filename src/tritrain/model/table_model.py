@@ -109,6 +109,8 @@ class TableModel:
                     "The model gives no probabilities for some rows, so it is damaged."
                 )
             census += Census.of(probabilities[part], placed)
+            if self.outlook and self.outlook.centroid:
+                census += Census(total=self.outlook.centroid.total(rows))
         return probabilities, census
 
     def __repr__(self) -> str:

@@ -12,6 +12,7 @@ from tritrain.methods.core.base import SemiSupervisedClassifier
 from tritrain.targets import UNLABELED
 from tritrain.targets.calibration import Calibration
 from tritrain.trust import notes
+from tritrain.trust.centroid import Centroid
 from tritrain.trust.confidence import fit_confidence
 from tritrain.trust.estimates.figures import Figures, Tested, find_figures
 from tritrain.trust.estimates.suspects import Suspect, find_suspects
@@ -139,7 +140,9 @@ def assess(
         estimator=estimator,
         rows=rows,
         calibration=confidence.calibration,
-        outlook=Outlook(confidence.support, census, figures.accuracy, mean, doubts),
+        outlook=Outlook(
+            confidence.support, Centroid.fit(rows), census, figures.accuracy, mean, doubts
+        ),
         probabilities=probabilities,
         sampling=None if shortage else sampling.kind,
         figures=figures,

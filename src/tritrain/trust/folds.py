@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from tritrain.features.rows import Rows
+from tritrain.features.views import fixed_sample
 from tritrain.targets import UNLABELED
 from tritrain.trust.fit import Fit
 from tritrain.trust.sampling.likeness import connected, distinct_rows, near_copies
@@ -55,7 +56,11 @@ class Folds:
         labeled = np.setdiff1d(
             np.flatnonzero(codes != UNLABELED), [] if untested is None else untested
         )
-        probe = rng.permutation(unlabeled)[:_PROBE_ROWS]
+        probe = rng.permutation(unlabeled)
+        # A text's meaning is known already for the rows of that sample.
+        probe = probe[np.argsort(~np.isin(probe, fixed_sample(len(rows))), kind="stable")][
+            :_PROBE_ROWS
+        ]
         records = near_copies(rows.take(labeled), codes[labeled], rows.take(probe))
         firsts = np.sort(
             np.unique(records * (codes.max() + 1) + codes[labeled], return_index=True)[1]

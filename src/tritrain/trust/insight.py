@@ -5,7 +5,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from tritrain.features.rows import Rows
 from tritrain.methods.core.task import Member
-from tritrain.trust.sampling.likeness import bounded_points
+from tritrain.trust.sampling.likeness import bounded_points, point_sources
 
 _SHUFFLED_ROWS = 200
 _SHUFFLED_COLUMNS = 30
@@ -23,8 +23,7 @@ def column_influence(model: Member, rows: Rows, rng: np.random.Generator) -> dic
 
 def _likeliest_to_matter(rows: Rows, probabilities: np.ndarray) -> np.ndarray:
     """In a wide table, the columns that go most with the predictions."""
-    scaler = rows.scaler
-    source = rows.source[np.concatenate([scaler.numbers, scaler.categories.repeat(scaler.widths)])]
+    source = point_sources(rows, rows.scaler)
     centered = probabilities - probabilities.mean(axis=0)
     strength = np.bincount(source, np.square(rows.scaled.T @ centered).sum(axis=1))
     columns = np.unique(source)

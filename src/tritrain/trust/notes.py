@@ -108,7 +108,7 @@ def vanished_classes(
 ) -> str | None:
     """Name the classes that are predicted for far fewer unlabeled rows than they should be."""
     predicted = np.bincount(probabilities.argmax(axis=1), minlength=len(classes))
-    expected = given / given.sum() * len(probabilities)
+    expected = given / max(given.sum(), 1) * len(probabilities)
     if not is_random:  # The labels' shares then overstate the rare classes.
         expected = np.minimum(expected, probabilities.sum(axis=0))
     faded = np.flatnonzero((predicted < _VANISHED * expected) & (expected >= _FEWEST_EXPECTED_ROWS))

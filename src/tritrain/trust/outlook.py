@@ -5,10 +5,11 @@ from typing import Self
 
 import numpy as np
 
+from tritrain.trust.centroid import Centroid
 from tritrain.trust.estimates.accuracy import Interval
 from tritrain.trust.support import UNLIKE, Placed, Support, excess_share
 
-_LEVEL = 0.008  # Of each of four tests.
+_LEVEL = 0.005  # Of each test.
 _LEAST_EXCESS = 0.04
 _UNNOTICED = 1.5  # Rows of a new class also hide among the old ones.
 _FEWEST_ROWS = 30
@@ -27,6 +28,7 @@ class Census:
     classes: np.ndarray = field(default_factory=_none)
     confidence: float = 0.0  # The sum.
     unlike: int = 0
+    total: np.ndarray = field(default_factory=_none)  # As `Centroid.total` gives it.
 
     @classmethod
     def of(cls, probabilities: np.ndarray, placed: Placed) -> Self:
@@ -56,6 +58,7 @@ class Outlook:
     """`census` is of training rows that stand for new ones, and `accuracy` that of `label`."""
 
     support: Support | None
+    centroid: Centroid | None
     census: Census
     accuracy: Interval | None
     confidence: float  # The mean, on the rows that `accuracy` is about.
@@ -103,4 +106,5 @@ class Outlook:
         # Training rows shaped the axes of their own text, and so reach the fringes more often.
         if now[:, 1].sum() / now.sum() > before[:, 1].sum() / before.sum():
             pairs += [(now.ravel(), before.ravel()), (now.sum(axis=0), before.sum(axis=0))]
-        return max(excess_share(*pair, _LEVEL) for pair in pairs)
+        found = [excess_share(*pair, _LEVEL) for pair in pairs]
+        return max(*found, self.centroid.excess(new.total, 2 * _LEVEL) if self.centroid else 0)

@@ -14,7 +14,7 @@ from tritrain.features.rows import Rows
 from tritrain.learners.graphs.neighbors import squared_distances
 from tritrain.trust.folds import Folds, HeldOut
 from tritrain.trust.sampling.drawn import CHECK_EVERY
-from tritrain.trust.sampling.likeness import bounded_points, distinct_rows
+from tritrain.trust.sampling.likeness import distinct_rows, meaning_points
 from tritrain.trust.sampling.voids import Void, find_void
 
 Kind = Literal["random", "per class", "selected", "apart", "block"]
@@ -59,7 +59,7 @@ def detect_sampling(
     kept = shuffled[np.sort(np.unique(folds.units[shuffled], return_index=True)[1])][:_MOST_LABELED]
     positions = np.concatenate([folds.labeled[kept], folds.probe])
     is_labeled = np.arange(len(positions)) < len(kept)
-    points = bounded_points(rows.take(positions))
+    points = meaning_points(rows.take(positions), rows.scaler)
     answers = np.concatenate([held_out.labeled[kept], held_out.probe])
     if _leaves_range(points[is_labeled], points[~is_labeled]):
         return Sampling("apart", can_estimate=False)

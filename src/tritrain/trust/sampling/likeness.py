@@ -4,10 +4,14 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from tritrain.columns.kinds.text import Worded
 from tritrain.features.rows import Rows
+from tritrain.features.scaler import Scaler
+from tritrain.features.views import MEANING, column_view, meaning_columns, viewed_columns
 from tritrain.learners.graphs.neighbors import nearest
 
 _FARTHEST = 3.0  # In deviations.
+_MEANING_LENGTH = 4.0  # A text's meaning weighs as much as a dozen columns of numbers.
 _MOST_LABELED = 20_000
 _JUDGED = 200  # Of labeled rows, and of others.
 _MOST_LEFT_OUT = 12  # Columns that are each tried as the one in which copies differ.
@@ -30,9 +34,22 @@ def bounded_points(rows: Rows) -> np.ndarray:
     return rows.scaled.clip(-_FARTHEST, _FARTHEST)
 
 
-def point_sources(rows: Rows) -> np.ndarray:
+def meaning_points(rows: Rows, scaler: Scaler, words: bool = True) -> np.ndarray:
+    """Bounded points with each text's meaning, where that is read, in place of its words.
+
+    Without `words`, other texts are left out too: rows lie farther out on axes that they shaped.
+    """
+    points, meanings = rows.scaled_by(scaler).clip(-_FARTHEST, _FARTHEST), meaning_columns(rows)
+    texts = [place for place, column in viewed_columns(rows).items() if isinstance(column, Worded)]
+    if not (left_out := meanings if words else texts):
+        return points
+    kept = ~np.isin(point_sources(rows, scaler), left_out)
+    vectors = [np.nan_to_num(column_view(rows, place, MEANING)) for place in meanings]
+    return np.hstack([points[:, kept], *(_MEANING_LENGTH * each for each in vectors)])
+
+
+def point_sources(rows: Rows, scaler: Scaler) -> np.ndarray:
     """For each column of the scaled rows, the original column that it comes from."""
-    scaler = rows.scaler
     return rows.source[np.concatenate([scaler.numbers, scaler.categories.repeat(scaler.widths)])]
 
 
@@ -55,7 +72,7 @@ def near_copies(labeled: Rows, labels: np.ndarray, others: Rows) -> np.ndarray:
     if not 1 < len(labeled) <= _MOST_LABELED:
         return alone
     points, outside = bounded_points(labeled), bounded_points(others.take(slice(_JUDGED)))
-    sources = point_sources(labeled)
+    sources = point_sources(labeled, labeled.scaler)
     columns = np.unique(sources)
     choices = [sources == sources]
     if len(columns) > _MOST_LEFT_OUT:  # Among many, copies are still each other's nearest rows.
