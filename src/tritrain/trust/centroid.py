@@ -21,7 +21,7 @@ _USUAL_GAP = 3.0  # Between a new class and the others, in deviations.
 
 @dataclass(frozen=True, eq=False)
 class Centroid:
-    """A map under which the training rows have the mean 0, and the deviation 1 in each direction."""
+    """A map under which the training rows have mean 0 and deviation 1 in each direction."""
 
     scaler: Scaler
     mean: np.ndarray
