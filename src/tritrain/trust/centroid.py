@@ -8,24 +8,26 @@ from scipy import stats
 
 from tritrain.features.rows import Rows
 from tritrain.features.scaler import Scaler
-from tritrain.features.views import fixed_sample, meaning_columns
+from tritrain.features.views import SAMPLE_ROWS, fixed_sample, meaning_columns
 from tritrain.learners.linear.axes import principal_axes
+from tritrain.tables.cells import spread
 from tritrain.trust.sampling.likeness import meaning_points
 
 _MOST_AXES = 20
 _FEWEST_ROWS = 200
-_MOST_ENCODED = 300  # Of a block of new rows, since a text's meaning is slow to get.
-_MOST_SUMMED = 2_000
+_MOST_ENCODED = 500  # Of a block of new rows, since a text's meaning is slow to get.
+_MOST_CELLS, _MOST_VARIANCES = 1_000_000, 1_000
 _USUAL_GAP = 3.0  # Between a new class and the others, in deviations.
 
 
 @dataclass(frozen=True, eq=False)
 class Centroid:
-    """A map under which the training rows have mean 0 and deviation 1 in each direction."""
+    """The training rows' mean, and how they spread about it."""
 
     scaler: Scaler
     mean: np.ndarray
-    whitening: np.ndarray
+    axes: np.ndarray  # The main ones. Along all others, distances count as along the last.
+    variances: np.ndarray  # Along every axis, largest first.
     n_rows: int
 
     @classmethod
@@ -35,21 +37,28 @@ class Centroid:
         points = meaning_points(rows.take(fixed_sample(len(rows))), rows.scaler, words=False)
         if not points.size:
             return None
-        mean = points.mean(axis=0)
-        variances, axes = principal_axes(points - mean, min(_MOST_AXES, len(points) // 40))
-        return cls(rows.scaler, mean, axes / np.sqrt(variances + 0.01 * variances[0]), len(points))
+        mean, points = points.mean(axis=0), points[: _MOST_CELLS // points.shape[1] + 100]
+        variances, axes = principal_axes(points - mean, _MOST_VARIANCES)
+        kept = min(_MOST_AXES, len(points) // 40, np.sum(variances >= 0.01 * variances[0]))
+        return cls(rows.scaler, mean, axes[:, :kept].copy(), variances, min(len(rows), SAMPLE_ROWS))
 
     def total(self, rows: Rows) -> np.ndarray:
-        """The sum of some of these rows under the map, and then their number."""
-        most = _MOST_ENCODED if meaning_columns(rows) else _MOST_SUMMED
-        rows = rows.take(slice(None, None, -(-len(rows) // most)))
+        """The sum of some of these rows' offsets from the mean, and then their number."""
+        most = _MOST_ENCODED if meaning_columns(rows) else SAMPLE_ROWS
+        rows = rows.take(spread(len(rows), most))
         points = meaning_points(rows, self.scaler, words=False)
-        return np.append((points - self.mean).sum(axis=0) @ self.whitening, len(rows))
+        return np.append((points - self.mean).sum(axis=0), len(rows))
 
     def excess(self, total: np.ndarray, level: float) -> float:
-        """The share of new rows that would explain how far their mean is off (Hotelling's test)."""
-        n_axes, noise = len(total) - 1, 1 / total[-1] + 1 / self.n_rows
-        squared = np.sum((total[:-1] / total[-1]) ** 2)
-        if stats.chi2.sf(squared / noise, n_axes) >= level:
+        """The share of new rows that would explain how far their mean is off, or 0 if chance does.
+
+        It is Hotelling's test, with Satterthwaite's approximation for the lesser axes.
+        """
+        offset, noise = total[:-1] / total[-1], 1 / total[-1] + 1 / self.n_rows
+        along, main = offset @ self.axes, self.variances[: self.axes.shape[1]]
+        squared = np.sum(along**2 / main) + (offset @ offset - along @ along) / main[-1]
+        weights = np.minimum(self.variances / main[-1], 1)
+        scale = weights @ weights / weights.sum()
+        if stats.chi2.sf(squared / noise / scale, weights.sum() / scale) >= level:
             return 0.0
-        return float(min(np.sqrt(squared - n_axes * noise) / _USUAL_GAP, 0.3))
+        return float(min(np.sqrt(squared - weights.sum() * noise) / _USUAL_GAP, 0.3))
