@@ -135,7 +135,10 @@ def hub(tiny_encoder, tmp_path, monkeypatch):
         files = ("tokenizer.json", "onnx/model.onnx", "pytorch_model.bin")
         return SimpleNamespace(siblings=[SimpleNamespace(rfilename=f, size=6e6) for f in files])
 
-    def download(name, file, **_):
+    def download(name, file, tqdm_class, **_):
+        with tqdm_class(total=6, disable=True) as bar:
+            bar.update(2)
+            bar.update(4)
         state.fetched[name, file] = f"{tiny_encoder}/{file}"
 
     monkeypatch.setattr(huggingface_hub, "model_info", model_info)
@@ -153,11 +156,12 @@ def read(table, **options):
 
 
 def test_the_first_use_says_what_it_downloads(hub, topic_texts, caplog):
-    with caplog.at_level(logging.WARNING, "tritrain"):
+    with caplog.at_level(logging.INFO, "tritrain"):
         found, _ = read(topic_texts(60)[0])
         assert SentenceEncoder.named("all-MiniLM-L6-v2") == found
     assert hub.asked == [found.name] == [ENGLISH]
-    (message,) = caplog.messages
+    message, *_, last = caplog.messages
+    assert last == "Downloading the sentence encoder: 6 of 6"
     assert f"{ENGLISH} (12 MB)" in message
     assert len(hub.fetched) == 2
 

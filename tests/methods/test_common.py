@@ -12,7 +12,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.compose import make_column_transformer
-from sklearn.datasets import make_blobs, make_classification
+from sklearn.datasets import load_iris, make_blobs, make_classification
 from sklearn.ensemble import StackingClassifier
 from sklearn.exceptions import SkipTestWarning
 from sklearn.linear_model import RidgeClassifier
@@ -264,3 +264,11 @@ def test_other_members(ensemble, member):
     frame, y, truth = mixed_frame()
     ensemble.set_params(estimator=member, max_iter=1)
     assert ensemble.fit(frame, y).score(frame, truth) > 0.6
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_column_that_no_labeled_row_has_changes_nothing(method):
+    X, truth = load_iris(return_X_y=True, as_frame=True)
+    y = truth.where(truth.index % 10 == 0)
+    wider = X.assign(later=np.where(y.isna(), np.random.default_rng(0).normal(size=150), np.nan))
+    assert_array_equal(*(make_method(method).fit(each, y).predict(each) for each in (X, wider)))

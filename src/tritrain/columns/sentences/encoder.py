@@ -62,6 +62,8 @@ class SentenceEncoder:
     def encode(self, texts: pa.Array) -> np.ndarray:
         """A vector of length 1 for each text, or of zeros for a blank. Each is encoded once."""
         distinct = pc.utf8_slice_codeunits(texts, 0, _READ_CHARACTERS).dictionary_encode()
+        if len(distinct.dictionary):
+            self._open()  # Even if the cache has them all, so that it hides no missing encoder.
         found = self._vectors(distinct.dictionary.to_pylist())
         vectors = np.frombuffer(b"".join([*found, bytes(2 * self.width)]), "<f2")
         vectors = vectors.reshape(len(found) + 1, self.width).astype(np.float32)

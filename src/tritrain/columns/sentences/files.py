@@ -66,6 +66,22 @@ def _existing(path: object) -> Path | None:
     return Path(path) if isinstance(path, str | Path) and Path(path).is_file() else None
 
 
+def _bar() -> type:
+    """The hub's progress bar, which also logs its steps for a program that draws its own."""
+    from huggingface_hub.utils import tqdm
+
+    class Bar(tqdm):
+        done = 0
+
+        def update(self, n: float | None = 1) -> None:
+            self.done += int(n or 0)
+            progress = "Downloading the sentence encoder", self.done, self.total
+            logging.getLogger("tritrain.progress").info("%s: %s of %s", *progress)
+            super().update(n)
+
+    return Bar
+
+
 def _download(name: str) -> EncoderFiles:
     from huggingface_hub import hf_hub_download, model_info
 
@@ -84,10 +100,13 @@ def _download(name: str) -> EncoderFiles:
             f" ({megabytes} MB)" if megabytes else "",
         )
         for path in wanted.paths:
-            hf_hub_download(name, path.as_posix(), etag_timeout=_PATIENCE)
+            hf_hub_download(name, path.as_posix(), etag_timeout=_PATIENCE, tqdm_class=_bar())
     except InputError:
         raise
     except Exception as error:  # The hub's client lets those of its HTTP library through.
-        reason = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+        reason = (
+            str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
+            or type(error).__name__
+        )
         raise InputError(f"{name} could not be downloaded ({reason}).") from None
     return find_files(name, may_download=False)

@@ -10,7 +10,7 @@ from tritrain.methods.trio.text.pool import Pool
 # The share of all rows, and of one class's, on which it may differ from the full model.
 MOST_CHANGED, MOST_CHANGED_IN_CLASS = 0.025, 0.1
 
-_LEAST_COVERED = 0.2
+_LEAST_COVERED, _MOST_COVERED = 0.2, 0.95
 _SLOPES = np.geomspace(0.5, 60, 24)
 
 
@@ -24,7 +24,7 @@ def fit_shortcut(pool: Pool, odds: np.ndarray, prior: np.ndarray, trust: float) 
     changed = np.cumsum(is_class * (best != teacher)[order, None], axis=0)
     is_fine = changed.sum(axis=1) <= MOST_CHANGED * len(pool)
     is_fine &= np.all(changed <= MOST_CHANGED_IN_CLASS * is_class.sum(axis=0) + 1, axis=1)
-    margin = float(lead[order[min(is_fine.sum(), len(pool) - 1)]])
+    margin = float(lead[order[min(is_fine.sum(), int(_MOST_COVERED * len(pool)))]])
     sure = np.flatnonzero(lead > margin)
     if len(sure) < _LEAST_COVERED * len(pool):
         return None
