@@ -9,15 +9,23 @@ from tritrain.learners.class_shares import estimate_shares, pooled_shares
 from tritrain.methods.core.task import TAKEN, Sample, Step, Task
 from tritrain.methods.trio.members import as_probabilities
 from tritrain.methods.trio.rules import ENOUGH_LABELS
+from tritrain.methods.trio.text.logistic import fit_logistic, logistic_share
 from tritrain.methods.trio.text.member import Scorer, TextMember
 from tritrain.methods.trio.text.names import as_phrases, credibility, name_scores
 from tritrain.methods.trio.text.pool import Pool
 from tritrain.methods.trio.text.ridge import Ridge, fit_ridge
-from tritrain.methods.trio.text.self_training import NEVER, log_odds, self_train, standardized
+from tritrain.methods.trio.text.self_training import (
+    NEVER,
+    log_odds,
+    self_train,
+    standardized,
+    without_given,
+)
 from tritrain.methods.trio.text.shortcut import fit_shortcut
 from tritrain.targets import UNLABELED
 
 _LEAST_WEIGHT = 0.03
+_USUAL_TRUST = 0.3
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,7 @@ class TextCandidate:
     held_out: np.ndarray  # As the member's scores, for the tested rows, before any pseudo-label.
     n_pseudo_labels: int
     is_slow: bool  # Whether it runs a sentence encoder, and has terms that could stand in.
+    logistic: tuple[float, Scorer] | None  # With its share.
 
     def step(self, member: int, labels: np.ndarray) -> Step:
         error = (
@@ -40,10 +49,15 @@ class TextCandidate:
 
     def member(self, trust: float) -> TextMember:
         pool, prior, shortcut = self.pool, np.log(self.shares), None
+        scorer = self.odds.scaled(trust, -trust * prior)
+        if self.logistic:
+            share, logistic = self.logistic
+            scorer = scorer.scaled(1 - share) + logistic.scaled(
+                share * min(trust / _USUAL_TRUST, 1)
+            )
         if self.is_slow and len(pool) == SAMPLE_ROWS:
-            shortcut = fit_shortcut(pool, self.odds(pool.views), prior, trust)
-        scorer = pool.stored(self.odds.scaled(trust, -trust * prior))
-        return TextMember(pool.column, pool.centers, scorer, shortcut)
+            shortcut = fit_shortcut(pool, scorer(pool.views), prior)
+        return TextMember(pool.column, pool.centers, pool.stored(scorer), shortcut)
 
 
 def learn_column(
@@ -61,6 +75,7 @@ def learn_column(
     """
     pool, n_classes = Pool.of(task.rows, column), task.n_classes
     names, believed = name_scores(task.rows, pool, as_phrases(task.names)), 0.0
+    logistic = None
     has_contrast = len(np.unique(labeled.labels)) > 1
     if names is None and not has_contrast:
         return None
@@ -72,8 +87,11 @@ def learn_column(
             believed = credibility(names(views), labeled.labels) if has_contrast else 1
             names = names.scaled(believed / (2 * n_classes**0.5))  # To the scale of the targets.
         ridge = fit_ridge(views, np.eye(n_classes)[labeled.labels], names, len(tested))
+        if MEANING in views and (share := logistic_share(labeled.labels)):
+            logistic = share, fit_logistic(views, labeled.labels, n_classes)
     estimates, codes = ridge.scorer(pool.views), task.codes[pool.index]
     is_given = codes != UNLABELED
+    given = Sample(np.flatnonzero(is_given), codes[is_given])
     shares = _class_shares(labeled, ridge.held_out, estimates[~is_given], believed)
     factor, shift = standardized(estimates)
     scorer, n_pseudo_labels = ridge.scorer.scaled(factor, shift), 0
@@ -82,14 +100,13 @@ def learn_column(
     if takes_pseudo_labels and keep < 1 and not is_given.all():
         mixes = [(1 - ridge.terms_alone, (MEANING, TERMS)), (ridge.terms_alone, (TERMS,))]
         smoothers = [(w, pool.smoother(*each)) for w, each in mixes if w > _LEAST_WEIGHT]
-        given = Sample(np.flatnonzero(is_given), codes[is_given])
         scorer = self_train(scorer, pool, smoothers, given, shares, keep, others)
         n_pseudo_labels = len(pool) - len(given)
-    slope, bias = log_odds(scorer(pool.views), shares)
+    slope, bias = log_odds(without_given(scorer(pool.views), given), shares)
     held_out = (ridge.held_out * factor + shift) * slope + bias - np.log(shares)
     is_slow = sentence_encoder(task.rows, column) is not None and TERMS in pool.views
     odds = scorer.scaled(slope, bias)
-    return TextCandidate(pool, odds, shares, held_out, n_pseudo_labels, is_slow)
+    return TextCandidate(pool, odds, shares, held_out, n_pseudo_labels, is_slow, logistic)
 
 
 def _class_shares(

@@ -19,6 +19,7 @@ _EM_STEPS = 5
 _FIRST_SLOPE, _STEEPEST = 2.5, 4.0
 _FREE_CLASSES = 1.7  # With two classes the scores can show the shares. With many they cannot.
 _OTHERS_WEIGHT = 2  # Their odds are cautious, and those of `log_odds` are not.
+_FEWEST_PER_CLASS = 15
 _LABEL_WEIGHT = 3  # Beside a pseudo-label.
 
 
@@ -51,6 +52,12 @@ def log_odds(scores: np.ndarray, shares: np.ndarray) -> Affine:
     return slope, bias + np.log(odds)
 
 
+def without_given(scores: np.ndarray, given: Sample) -> np.ndarray:
+    """The fit flatters the labeled rows, so they are left out if enough others remain."""
+    is_enough = len(scores) - len(given) >= _FEWEST_PER_CLASS * scores.shape[1]
+    return np.delete(scores, given.index, axis=0) if is_enough else scores
+
+
 def self_train(
     first: Scorer,
     pool: Pool,
@@ -67,7 +74,7 @@ def self_train(
     scores = start = first(pool.views)
     is_class = np.eye(len(shares))[given.labels]
     for _ in range(_PASSES):
-        slope, bias = log_odds(scores, shares)
+        slope, bias = log_odds(without_given(scores, given), shares)
         beliefs = softmax(slope * scores + bias + _OTHERS_WEIGHT * others)
         beliefs[given.index] += _LABEL_WEIGHT * (is_class - beliefs[given.index])
         beliefs[:, shares <= 2 * NEVER] = 0

@@ -14,8 +14,9 @@ _LEAST_COVERED, _MOST_COVERED = 0.2, 0.95
 _SLOPES = np.geomspace(0.5, 60, 24)
 
 
-def fit_shortcut(pool: Pool, odds: np.ndarray, prior: np.ndarray, trust: float) -> Shortcut | None:
-    """It stands in for `trust * (odds - prior)`, where `odds` are the pool's log-odds."""
+def fit_shortcut(pool: Pool, scores: np.ndarray, prior: np.ndarray) -> Shortcut | None:
+    """It stands in for the full model's `scores` of the pool, which are log-odds less `prior`."""
+    odds = scores + prior
     beliefs, smoother = softmax(odds), pool.smoother(TERMS)
     estimates, teacher = smoother.leave_one_out(beliefs), odds.argmax(axis=1)
     lead, best = leads(estimates, pool.views[TERMS]), estimates.argmax(axis=1)
@@ -31,8 +32,8 @@ def fit_shortcut(pool: Pool, odds: np.ndarray, prior: np.ndarray, trust: float) 
     sure = sure[:: len(sure) // 300 + 1]
 
     def confidence(odds: np.ndarray) -> np.ndarray:
-        return softmax(trust * odds)[..., np.arange(len(sure)), best[sure]].mean(axis=-1)
+        return softmax(odds)[..., np.arange(len(sure)), best[sure]].mean(axis=-1)
 
     gaps = confidence(_SLOPES[:, None, None] * estimates[sure]) - confidence(odds[sure])
     slope = float(np.interp(0, np.maximum.accumulate(gaps), _SLOPES))
-    return Shortcut(smoother.fit(beliefs), margin, trust * slope, -trust * prior)
+    return Shortcut(smoother.fit(beliefs), margin, slope, -prior)
