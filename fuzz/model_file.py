@@ -36,10 +36,10 @@ def example_table() -> pd.DataFrame:
     words = rng.choice(["late", "broken", "fine", "again", "refund", "thanks", "slow"], (60, 6))
     return pd.DataFrame(
         {
-            "amount": rng.normal(3 * kind),
+            "amount": rng.normal(kind),
             "region": rng.choice(["north", "south", None], 60),
             "day": pd.date_range("2024-01-01", periods=60).strftime("%Y-%m-%d"),
-            "comment": [" ".join(row) for row in words],
+            "comment": [" ".join([*row, "abc"[k] * 3]) for row, k in zip(words, kind, strict=True)],
             "kind": np.where(np.arange(60) < 12, kind, np.nan),
         }
     )
@@ -100,12 +100,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--encoder", default="words")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
 
     table, rng = example_table(), random.Random(options.seed)
-    models = [tritrain.label(table, "kind", method=method).model for method in METHODS]
+    models = [
+        tritrain.label(table, "kind", method=method, encoder=options.encoder).model
+        for method in METHODS
+    ]
     sound = [codec.encode(model) for model in models]
     outcomes, end = Counter[str](), time.monotonic() + options.seconds
     with tempfile.TemporaryDirectory() as folder:

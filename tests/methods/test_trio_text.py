@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LogisticRegression, Ridge
 
 import tritrain
 from tritrain import TrioClassifier
@@ -235,3 +235,12 @@ def test_text_and_numbers_that_each_tell_a_part_are_combined(topic_texts, tiny_e
     )
     truth = topic + np.where(is_large, " 1", " 0")
     assert accuracy(table, truth, 90, tiny_encoder) > 0.9  # Either alone gives at most a half.
+
+
+def test_many_classes_with_many_labels_keep_up_with_logistic_regression():
+    rng = np.random.default_rng(0)
+    truth = pd.Series(rng.choice(60, 1500, p=np.arange(10, 70) / np.arange(10, 70).sum()))
+    points = rng.normal(size=(60, 16))[truth] + 0.7 * rng.normal(size=(1500, 16))
+    peer = LogisticRegression(max_iter=500).fit(points[:900], truth[:900])
+    table = pd.DataFrame({"image": list(points), "noise": rng.normal(size=1500)})
+    assert accuracy(table, truth, 900) > peer.score(points[900:], truth[900:]) - 0.02

@@ -25,6 +25,7 @@ from tritrain.methods.trio.text.shortcut import fit_shortcut
 from tritrain.targets import UNLABELED
 
 _LEAST_WEIGHT = 0.03
+_RARE = 0.002
 _USUAL_TRUST = 0.3
 
 
@@ -95,8 +96,9 @@ def learn_column(
     shares = _class_shares(labeled, ridge.held_out, estimates[~is_given], believed)
     factor, shift = standardized(estimates)
     scorer, n_pseudo_labels = ridge.scorer.scaled(factor, shift), 0
-    # The more classes and labels there are, the less the pool's pseudo-labels can add.
-    keep = min(0.35 + n_classes / 200, 0.9) + len(labeled) / (2 * SAMPLE_ROWS)
+    # Pseudo-labels add less where a class has few rows in the pool, or where labels are many.
+    rarest = len(pool) * shares[shares > _RARE].min(initial=1)
+    keep = min(0.3 + 9 / rarest, 0.75) + len(labeled) / (2 * SAMPLE_ROWS)
     if takes_pseudo_labels and keep < 1 and not is_given.all():
         mixes = [(1 - ridge.terms_alone, (MEANING, TERMS)), (ridge.terms_alone, (TERMS,))]
         smoothers = [(w, pool.smoother(*each)) for w, each in mixes if w > _LEAST_WEIGHT]

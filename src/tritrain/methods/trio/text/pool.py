@@ -17,7 +17,7 @@ Mix = Mapping[str, float]  # Each view's share of a kernel.
 
 _MOST_AXES = 1024
 _STRETCH = 0.25  # Lengthens the main axes of meaning, which few labels can tell the most about.
-_NOISE, _NOISE_IN_TERMS = 4.0, 1.0
+_NOISE, _NOISE_IN_TERMS = 4.0, 2.0
 
 
 class Pool:
