@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 import tritrain
+from tritrain.tables import read_table
 from tritrain.workflow import sample
 from tritrain.workflow.outputs import locked
 
@@ -43,6 +44,7 @@ def test_corrected_answers_become_labels(command, suffix, monkeypatch):
         {"late": "fine", "fine": "refund", "refund": "lost"}
     )
     table.loc[rows[:5], "status_confidence"] = 1
+    table.loc[rows[5:10], "status_confidence"] = None
     table.loc[200, "status_predicted"] = table.status_predicted[200].upper()
     SAVES[suffix](table)
     summary = command(f"label reviewed.{suffix} --target status --format parquet --json").summary
@@ -71,6 +73,44 @@ def test_the_models_own_answers_never_become_labels(orders, change):
     summary = tritrain.label(table, "status").summary
     assert summary["labeled"] == 60
     assert any("cannot be told" in note for note in summary["notes"]) == (change == "rounded")
+
+
+@pytest.mark.parametrize("confidence", ["rounded", "high"])
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_corrections_that_cannot_be_told_are_kept_in_a_column(command, confidence, suffix):
+    command(LABEL)
+    table = pd.read_csv(TABLE)
+    table["status_confidence"] = (
+        "high" if confidence == "high" else table.status_confidence.round(2)
+    )
+    table.loc[[100, 150], "status_predicted"] = "lost"
+    SAVES[suffix](table)
+    run = command(f"label reviewed.{suffix} --target status --method tri --json")
+    written = read_table(run.summary["outputs"]["table"]).cells.replace("", None)
+    assert written.status_earlier.dropna().to_dict() == {100: "lost", 150: "lost"}
+
+
+def test_predict_keeps_corrected_answers_and_label_names_a_clash(orders):
+    found = tritrain.label(orders[0], "status", method="tri")
+    found.table.loc[[0, 100], "status_predicted"] = "lost"
+    row = tritrain.predict(found.model, found.table).table.loc[100]
+    assert (row.status_predicted, np.isnan(row.status_confidence)) == ("lost", True)
+    assert "beside them: 1." in " ".join(
+        tritrain.Labeler(found.table, "status").describe()["notes"]
+    )
+
+
+def test_a_file_from_suggest_fits_a_table_with_nested_cells(command, orders):
+    nested = [{"n": n % 3, "at": pd.Timestamp("2024-01-01")} for n in range(240)]
+    orders[0].assign(more=nested).to_parquet("orders.parquet")
+    command("suggest orders.parquet --target status -n 3 --out todo.csv")
+    pd.read_csv("todo.csv").assign(status="late").to_csv("todo.csv", index=False)
+    assert (
+        command(
+            "label orders.parquet --target status --labels todo.csv --method tri --json"
+        ).summary["labeled"]
+        == 63
+    )
 
 
 def test_a_users_own_prediction_is_kept_run_after_run(orders):

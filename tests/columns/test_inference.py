@@ -48,6 +48,7 @@ KINDS = {
         cycle(Decimal("1.5"), Decimal(2), None, None),
         cycle(1, "2,5", None, 4.5),
         [f"{i}.77" + ("" if i % 5 else f"(refunded {i}.84)") for i in SHUFFLED],
+        [("" if i % 5 else "~") + f"{i}.64" for i in SHUFFLED],
         [f"${i}" + ("" if i % 3 else f" less {i % 9} off") for i in SHUFFLED],
         [f"({i},200.50)" for i in range(1, N + 1)],
         cycle(1, 2, dtype="Int64"),

@@ -73,7 +73,7 @@ def show_suggest(summary: Summary, todo: "pd.DataFrame") -> None:
             "They are a random sample. Go down the list without skipping, and keep the "
             "table's order and the seed."
         )
-    shown = todo.iloc[:, : max(2, results.width // 14)]
+    shown = todo.iloc[: _MAX_CLASSES if summary["outputs"] else None, : max(2, results.width // 14)]
     table = _table()
     for name in ["Row", *shown.columns[1:]]:
         table.add_column(printable(name), max_width=24, no_wrap=True)

@@ -61,7 +61,7 @@ _LAYOUTS = {
 }  # fmt: skip
 _PATTERNS = [re.compile(layout.replace("~", "[-/., ]*"), re.ASCII) for layout in _LAYOUTS]
 _CLOCK = (
-    r"(?i)^(?P<day>|.*?[^0-9:])(?P<hour>[01]?[0-9]|2[0-3])"
+    r"(?i)^(?P<day>|.*?[^0-9:]|.*[0-9]{4}:)(?P<hour>[01]?[0-9]|2[0-3])"
     r"(?P<rest>:[0-5][0-9](?::[0-5][0-9](?:[.,][0-9]+)?)?)"
     r"[ \x{a0}\x{202f}]?(?:(?P<half>[ap])\.?m\.?)? ?"
     r"(?P<zone>(?:z|utc|msk|[a-z]{1,4}t)? ?(?:[-+][01]?[0-9](?::?[0-5][0-9])?)?)"

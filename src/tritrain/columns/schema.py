@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from tritrain.columns.conventions import require_same_conventions, shared_convention
 from tritrain.columns.drift import Drift, RowNumbers
@@ -72,9 +73,14 @@ class Schema:
     ) -> tuple[int, str, Any, Any] | None:
         """Where a copy of rows that went through a spreadsheet differs: place, name, both values.
 
-        Dates are left out, since spreadsheets respell them. So are columns that the copy lacks.
+        Dates and nested cells are left out, since files respell them. So is what the copy lacks.
         """
-        compared = tuple(c for c in self.used if c.survives_spreadsheets and c.name in copy)
+        nested = {name for name, cells in original.items() if any(map(is_list_like, cells))}
+        compared = tuple(
+            c
+            for c in self.used
+            if c.survives_spreadsheets and c.name in copy and c.name not in nested
+        )
         schema = replace(self, columns=compared)
         here, there = schema.parse(copy), schema.parse(original)
         for column in compared:

@@ -110,6 +110,8 @@ def promise(summary: Summary) -> str:
     step = "The model needs more labels first, or a larger --max-error."
     if more := found["more_needed"]:
         step = f"Label about {more:,} more rows, from tritrain suggest --audit -n {more}."
+    if not found["audited"]:
+        step += " An earlier audit counts only with the same order of rows and the same seed."
     return f"{cause} at most {limit} wrong, so no row was filled in. {step}{skipped}"
 
 

@@ -79,6 +79,10 @@ def probability_column(target: str, label: object) -> str:
     return f"{target}_probability_{label}"
 
 
+def earlier_column(target: str) -> str:
+    return f"{target}_earlier"
+
+
 def other_stem(target: str) -> str:
     """In place of the target's name, where the user has a column `<target>_predicted`."""
     return f"{target}_tritrain"
@@ -96,7 +100,8 @@ def added_columns(names: Iterable[str], target: str | None) -> list[str]:
     names = list(names)
     stems = () if target is None else (target, other_stem(target))
     answers = {name for stem in stems for name in answer_names(names, stem)}
-    return [name for name in names if name in answers or name_key(name) == name_key(ROW_COLUMN)]
+    fixed = {ROW_COLUMN, *map(earlier_column, stems if answers else ())}
+    return [name for name in names if name in answers or name_key(name) in map(name_key, fixed)]
 
 
 def quoted(values: Sequence[object], most: int = _LISTED) -> str:

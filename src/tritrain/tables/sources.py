@@ -93,7 +93,8 @@ class Source:
         for key, places in zip(keys, found, strict=True):
             if len(places) != 1:
                 problem = "several rows" if len(places) else "no row"
-                raise InputError(f"The frame's index has {problem} {key!r}.")
+                cure = " Call reset_index(drop=True) on it first." * (len(places) > 1)
+                raise InputError(f"The frame's index has {problem} {key!r}.{cure}")
         return pd.Index([places[0] for places in found], int)
 
     def numbers_of(self, positions: pd.Index) -> np.ndarray:

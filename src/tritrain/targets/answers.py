@@ -91,31 +91,57 @@ def earlier_answers(names: Iterable[str], target: str) -> list[str]:
     return answer_names(names, answer_stem(names, target))
 
 
-def corrections(cells: pd.DataFrame, target: str) -> pd.Series | None:
-    """The answers of an earlier run that someone has changed since. None if that cannot be told."""
+def answer_cells(cells: pd.DataFrame, target: str) -> tuple[pd.Series, pd.Series] | None:
+    """An earlier run's answers and confidences, if the table has both."""
     by_key = {name_key(name): name for name in cells.columns}
     for stem in other_stem(target), target:
         keys = name_key(predicted_column(stem)), name_key(confidence_column(stem))
         if all(key in by_key for key in keys):
-            break
-    else:
+            return cells[by_key[keys[0]]], cells[by_key[keys[1]]]
+    return None
+
+
+def corrections(cells: pd.DataFrame, target: str) -> pd.Series | None:
+    """The answers of an earlier run that someone has changed since. None if that cannot be told.
+
+    An answer with neither a confidence nor a label beside it is someone's too.
+    """
+    if (found := answer_cells(cells, target)) is None:
         return pd.Series(index=cells.index[:0], dtype=object)
-    answers, confidences = (cells[by_key[key]] for key in keys)
-    typed, stated = Cells(answers), Cells(confidences)
+    answers, labels = found[0], Cells(cells.get(target, pd.Series("", cells.index)))
+    typed, stated = map(Cells, found)
     values = pd.to_numeric(pd.Series(stated.spellings).str.replace(",", "."), errors="coerce")
     values = values.where(values.between(0, 1)).to_numpy(float)[stated.distinct[0]]
     was = np.rint(values * _STEPS * _CHECKS) % _CHECKS
     now = np.array(list(map(_check, typed.spellings)))[typed.distinct[0]]
-    is_known = np.isin(was, [*now, _check(""), *map(_check, Cells(cells[target]).spellings)])
-    has_value = ~np.isnan(values)
+    is_known = np.isin(was, [*now, _check(""), *map(_check, labels.spellings)])
+    has_value, has_label = (
+        np.array(list(map(bool, each.spellings)))[each.distinct[0]] for each in (stated, labels)
+    )
     if is_known.sum() < has_value.sum() / 2:  # They were rounded, or another program's.
         return None
-    is_changed = has_value & (was != now) & (now != _check(""))
+    is_changed = (has_value | ~has_label) & (was != now) & (now != _check(""))
     # A class that is gone from the table, with all its rows under one new name, was renamed.
     for check in np.unique(was[is_changed & ~is_known & (was > 0)]):
         if np.sum(was == check) >= _FEWEST_RENAMED and np.ptp(now[was == check]) == 0:
             is_changed &= was != check
     return answers[is_changed].astype(object)
+
+
+def with_corrections(answers: pd.DataFrame, corrected: pd.Series) -> pd.DataFrame:
+    """These rows show the corrected label, and nothing of the model's."""
+    is_corrected, name = answers.index.isin(corrected.index), answers.columns[0]
+    labels = answers[name].astype(object).mask(is_corrected, corrected)
+    return answers.mask(pd.Series(is_corrected, answers.index), axis=0).assign(**{name: labels})
+
+
+def differing(cells: pd.Series, others: pd.Series) -> np.ndarray:
+    """Where the first has a label, and the second has another or none."""
+    mine, theirs = (
+        np.array(list(map(_check, each.spellings)))[each.distinct[0]]
+        for each in map(Cells, (cells, others))
+    )
+    return (mine != theirs) & (mine != _check(""))
 
 
 def _check(label: str) -> int:

@@ -10,7 +10,8 @@ from tritrain.columns.spellings import tidy
 BLANKS = ("", "?")
 
 _PLACEHOLDER = re.compile(
-    r"(?i)[-–—_.?/ ]+|tb[adc]|to ?do|to be \w+|to (label|review|check|classify|code)|unk(nown)?"
+    r"(?i)[-–—_.?/ ]+|t\.?b\.?[adc]\.?|n\.?d\.?|not sure|unsure|(needs? )?review|待标注|"
+    r"to ?do|to be \w+|to (label|review|check|classify|code)|unk(nown)?"
     r"|(un|not[ _-]?(yet[ _-]?)?)(label+ed|set|assigned|classified|categori[sz]ed|coded|reviewed"
     r"|checked|rated|tagged|known|defined|specified|decided)|no[ _-]?(label|data|value)|pending"
     r"|missing|blank|empty|n/a|n\.a\.?|na|nan|null|<na>|#n/a|\\n|[(\[<](blank|empty|none|null)[)\]>]"
@@ -26,14 +27,14 @@ def doubtful_mark(counts: Mapping[str, int], n_blank: int) -> str | None:
 
     Where blank cells outnumber it, they are the mark, and it is a class.
     """
+    marks = {label: n for label, n in counts.items() if _PLACEHOLDER.fullmatch(label)}
+    if "+" in counts:
+        marks.pop("-", None)
     for label, count in counts.items():
-        fills_most = count >= _PLACEHOLDER_SHARE * (n_blank + sum(counts.values()))
-        is_sign = label == "-" and "+" in counts
         if tidy(label) == "-1" and count >= n_blank:
             return label
-        if fills_most and _PLACEHOLDER.fullmatch(label) and not is_sign:
-            return label
-    return None
+    fill_most = sum(marks.values()) >= _PLACEHOLDER_SHARE * (n_blank + sum(counts.values()))
+    return max(marks, key=marks.__getitem__) if marks and fill_most else None
 
 
 def find_slips(counts: Mapping[str, int]) -> dict[str, str]:
@@ -61,7 +62,7 @@ def _is_slip(typed: str, usual: str) -> bool:
     end = _shared_start(typed[start:][::-1], usual[start:][::-1])
     mine, theirs = typed[start : len(typed) - end], usual[start : len(usual) - end]
     before, after = re.split(r"[\W\d_]", usual[:start])[-1], re.split(r"[\W\d_]", usual[start:])[0]
-    if not (mine + theirs).isalpha() or not (mine + theirs).isascii():
+    if not (mine + theirs).isalpha() or not all(map(str.islower, mine + theirs)):
         return {mine, theirs} <= {"", " ", "_", "-"} and bool(before) and usual[-1:].isalpha()
     if len(mine) == 2 and mine == theirs[::-1]:
         return len(before + after) >= 4

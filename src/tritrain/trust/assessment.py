@@ -126,9 +126,9 @@ def assess(
     else:
         said.append(notes.FELL_BACK if falls_back else notes.no_pseudo_labels(estimator))
         is_random = not shortage and sampling.kind == "random"
-        said.append(
-            notes.vanished_classes(probabilities[is_unlabeled], given, fit.classes, is_random)
-        )
+        if sampling.kind != "per class":
+            answers = probabilities[is_unlabeled]
+            said.append(notes.vanished_classes(answers, given, fit.classes, is_random))
     others = halves(order)[1]
     census = Census.of(probabilities[others], placed.take(others))
     judged = probabilities[is_unlabeled] if is_unlabeled.any() else tested.probabilities

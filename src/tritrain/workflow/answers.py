@@ -10,10 +10,19 @@ import pandas as pd
 from tritrain.columns import Drift
 from tritrain.model.table_model import TableModel
 from tritrain.tables import Table
-from tritrain.tables.names import name_key
+from tritrain.tables.names import earlier_column, name_key, predicted_column
 from tritrain.tables.table import block_rows
 from tritrain.targets import UNKNOWN, UNLABELED
-from tritrain.targets.answers import AnswerOptions, answer_columns, answer_stem, earlier_answers
+from tritrain.targets.answers import (
+    AnswerOptions,
+    answer_cells,
+    answer_columns,
+    answer_stem,
+    corrections,
+    differing,
+    earlier_answers,
+    with_corrections,
+)
 from tritrain.trust.outlook import Census
 from tritrain.workflow.edits import Edits
 
@@ -69,6 +78,12 @@ class Answerer:
     options: AnswerOptions
     edits: Edits | None = None
     known: pd.DataFrame | None = None
+    keeps_earlier: bool = False  # Earlier answers that may be corrections go into a column.
+
+    def seeing(self, first: Table) -> Self:
+        """The first block decides the columns of all."""
+        is_unclear = self.edits is not None and corrections(first.cells, self.model.target) is None
+        return replace(self, keeps_earlier=is_unclear)
 
     def __call__(self, block: Table) -> Answered:
         """The block's cells with the answers added. Rows that are no data get none."""
@@ -79,9 +94,20 @@ class Answerer:
         given = np.full(len(data), UNLABELED)
         if found := [name for name in data if name_key(name) == name_key(target.name)]:
             given = target.codes(data[target.name if target.name in found else found[0]])
-        kept = given if self.edits else np.full(len(data), UNLABELED)
+        kept, corrected = given, None
+        if self.edits is None:
+            corrected, kept = corrections(data, target.name), np.full(len(data), UNLABELED)
         stem = answer_stem(block.cells.columns, target.name)
         columns, shown = answer_columns(target, stem, probabilities, kept, self.options)
+        remarks = [_OWN_COLUMN.format(target.name, stem)] * (stem != target.name)
+        answers = pd.DataFrame(columns, data.index)
+        if corrected is not None and len(corrected):
+            answers = with_corrections(answers, corrected)
+            remarks.append("Answers that someone had corrected were kept, with no confidence.")
+        if self.keeps_earlier and (earlier := answer_cells(data, target.name)):
+            differs = differing(earlier[0], answers[predicted_column(stem)])
+            name = earlier_column(target.name)
+            answers[name] = earlier[0].where(differs, data.get(name))
         tally = Tally(
             rows=len(data),
             predicted=np.bincount(shown[shown >= 0], minlength=len(target.classes)),
@@ -89,19 +115,21 @@ class Answerer:
             right=int(np.sum(given == probabilities.argmax(axis=1))),
             unknown_labels=int(np.sum(given == UNKNOWN)),
             asides=tuple(block.asides.items()),
-            remarks=(_OWN_COLUMN.format(target.name, stem),) * (stem != target.name),
+            remarks=tuple(remarks),
             drift=drift,
             census=census,
         )
         own = block.cells.drop(columns=earlier_answers(block.cells.columns, target.name))
-        answers = pd.DataFrame(columns, data.index).reindex(own.index)
-        return pd.concat([own, answers], axis=1), tally
+        own = own.drop(columns=own.columns.intersection(answers.columns))
+        return pd.concat([own, answers.reindex(own.index)], axis=1), tally
 
     def changed_columns(self, block: Table) -> list[str]:
         """Those that are new, or whose cells may differ from the table's."""
         cells = self(replace(block, cells=block.cells[:0], row_numbers=block.row_numbers[:0]))[0]
         is_edited = self.edits is not None and len(self.edits.labels) > 0
-        return [self.model.target] * is_edited + earlier_answers(cells.columns, self.model.target)
+        target = self.model.target
+        kept = [earlier_column(target)] * self.keeps_earlier
+        return [target] * is_edited + earlier_answers(cells.columns, target) + kept
 
     def decimal_mark(self, block: Table) -> str:
         """The mark for the answers' own numbers: the one that the file's numbers have."""

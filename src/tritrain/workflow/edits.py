@@ -11,8 +11,8 @@ from tritrain.columns import ColumnOptions, Schema
 from tritrain.errors import InputError
 from tritrain.tables import ReadOptions, Table, read_table
 from tritrain.tables.cells import spell
-from tritrain.tables.names import ROW_COLUMN, find_column, name_key, quoted
-from tritrain.targets.answers import corrections, earlier_answers
+from tritrain.tables.names import ROW_COLUMN, earlier_column, find_column, quoted
+from tritrain.targets.answers import answer_cells, corrections, differing
 from tritrain.targets.classes import Classes, has_label
 
 
@@ -48,23 +48,31 @@ def corrected_answers(
     cells: pd.DataFrame, target: str, rows: np.ndarray
 ) -> tuple[pd.Series, list[str]]:
     """The labels that were typed over an earlier run's answers in these rows, and notes."""
-    answers = [
-        name
-        for name in earlier_answers(cells.columns, target)
-        if name_key(name).endswith("predicted")
-    ]
-    labels = cells[answers[0]][rows].astype(object) if answers else pd.Series(dtype=object)
-    if len(labels):
-        return labels, [
-            f"Answers that were corrected in {answers[0]!r} are labels now: {len(labels):,}."
-        ]
-    if corrections(cells, target) is None:
-        return labels, [
-            f"The answers in {answers[0]!r} were replaced. Their confidences are not as tritrain "
-            "writes them, so corrections cannot be told from the rest: type those under "
-            f"{target!r}."
-        ]
-    return labels, []
+    if (found := answer_cells(cells, target)) is None:
+        return pd.Series(dtype=object), []
+    answers, notes = found[0], []
+    if rows.any():
+        notes.append(
+            f"Answers that were corrected in {answers.name!r} are labels now: {rows.sum():,}. "
+            "To withdraw a label, clear both that cell and the target's."
+        )
+    elif corrections(cells, target) is None:
+        notes.append(
+            f"The confidences beside {answers.name!r} are not as tritrain writes them, so "
+            f"corrections cannot be told from its own answers. Those that differ from the new ones "
+            f"are kept in {earlier_column(target)!r}: copy any that are yours into {target!r}."
+        )
+    is_given = (
+        differing(answers, cells[target])
+        & differing(cells[target], answers)
+        & found[1].map(spell).eq("")
+    )
+    if is_given.any():
+        notes.append(
+            f"Labels in {target!r} that differ from {answers.name!r} beside them: "
+            f"{is_given.sum():,}. Those in {target!r} count, so correct a given label there."
+        )
+    return answers[rows].astype(object), notes
 
 
 def _of_one_type(column: pd.Series, labels: pd.Series) -> tuple[pd.Series, pd.Series]:

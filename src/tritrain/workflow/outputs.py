@@ -13,8 +13,6 @@ from filelock import FileLock, Timeout
 
 from tritrain.errors import InputError
 
-_NEVER_TYPED_INTO = (".tritrain", ".html", ".png", ".pdf")
-
 
 @contextmanager
 def locked(output: Path | None) -> Iterator[None]:
@@ -49,9 +47,7 @@ def claim(outputs: Iterable[Path], inputs: Iterable[Path], force: bool) -> None:
                 "Choose another --out, or move the file away."
             )
         elif (
-            path.suffix not in _NEVER_TYPED_INTO
-            and path.stat().st_size
-            and not _record_of(path).exists()
+            not _is_never_typed_into(path) and path.stat().st_size and not _record_of(path).exists()
         ):
             raise InputError(
                 f"{path} exists already, and nothing shows that it is as tritrain wrote it, so not "
@@ -114,6 +110,10 @@ def whole_folder(folder: Path) -> Iterator[Path]:
 def remember(table: Path) -> None:
     """Leave a hidden checksum beside a table that people may type labels into."""
     _record_of(table).write_text(_checksum(table))
+
+
+def _is_never_typed_into(path: Path) -> bool:
+    return path.name in ("model.tritrain", "report.html") or path.suffix in (".png", ".pdf")
 
 
 def _was_edited(path: Path) -> bool:

@@ -39,6 +39,9 @@ class Recipe:
 def split_options(options: Mapping[str, Any]) -> tuple[ReadOptions, ColumnOptions]:
     """Sort keyword arguments into those about the file and those about its columns."""
     about_file = {field.name for field in fields(ReadOptions)}
+    known = about_file | {field.name for field in fields(ColumnOptions)}
+    for name in options.keys() - known:
+        raise TypeError(f"There is no option {name!r}.")
     return (
         ReadOptions(**{name: value for name, value in options.items() if name in about_file}),
         ColumnOptions(**{name: value for name, value in options.items() if name not in about_file}),

@@ -43,6 +43,7 @@ class MemorySink:
 
     def fill(self, source: Source, answer: Answerer, workers: Workers, progress: Progress) -> Tally:
         blocks = chain.from_iterable(part.blocks() for part in source.parts)
+        answer = _settled(answer, source)
         cells, tallies = zip(*_answered(blocks, answer, workers.map, progress), strict=True)
         self.cells = pd.concat(cells)
         return sum(tallies, Tally())
@@ -64,7 +65,7 @@ class FileSink:
 
     def fill(self, source: Source, answer: Answerer, workers: Workers, progress: Progress) -> Tally:
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        return self.fill_from(source.parts[0], answer, workers.map, progress)
+        return self.fill_from(source.parts[0], _settled(answer, source), workers.map, progress)
 
     def fill_from(
         self, part: Part, answer: Answerer, map_: Callable[..., Any], progress: Progress
@@ -114,7 +115,7 @@ class FolderSink(FileSink):
                 (part, FileSink(staging / f"part-{i:0{digits}}{suffix}", self.options))
                 for i, part in enumerate(parts)
             ]
-            tallies = workers.map(partial(_fill_part, answer=answer), jobs)
+            tallies = workers.map(partial(_fill_part, answer=answer.seeing(first)), jobs)
             total = sum(counted(tallies, "Labeling the parts", len(parts), progress), Tally())
             self.claim()
         return replace(total, decisions=tuple(first.decisions))
@@ -141,6 +142,10 @@ class DatabaseSink:
                 writer.write(cells, earlier_answers(cells.columns, answer.model.target))
                 total += tally
         return total
+
+
+def _settled(answer: Answerer, source: Source) -> Answerer:
+    return answer.seeing(next(source.first_blocks())) if answer.edits else answer
 
 
 def _fill_part(job: tuple[Part, FileSink], answer: Answerer) -> Tally:

@@ -18,7 +18,10 @@ _NUMERAL = re.compile(
 )
 _DIGITS = re.compile(r"-?[0-9.]*")
 _LONG_DIGITS = re.compile(r"[0-9]{3,}")
-_REMARKED = r"^[^\pL\pN]{0,3}\d[\d.,/-]*( ?[\p{Sc}%])?(\s*[(（\[*]|[\s,;:-]+\pL|\p{Han})"
+_REMARKED = (
+    r"^[^\pL\pN]{0,3}\d[\d.,/-]*( ?[\p{Sc}%])?(\s*[(（\[*]|[\s,;:-]+\pL|\p{Han})"
+    r"|^([~≈<>≤≥]=?|\pL{2,}\.?:? ) ?\p{Sc}?\d[\d.,]*$"
+)
 _SAMPLED_ROWS = 2000
 
 
