@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.linalg import lapack
 
 from tritrain.features.rows import Rows
-from tritrain.features.views import MEANING, column_view, dense_views, fixed_sample
+from tritrain.features.views import MEANING, TERMS, column_view, dense_views, fixed_sample
 from tritrain.learners.linear.axes import principal_axes
 from tritrain.methods.trio.text.member import Scorer, Views, read_views
 
@@ -17,7 +17,8 @@ Mix = Mapping[str, float]  # Each view's share of a kernel.
 
 _MOST_AXES = 1024
 _STRETCH = 0.25  # Lengthens the main axes of meaning, which few labels can tell the most about.
-_NOISE, _NOISE_IN_TERMS = 4.0, 2.0
+# With meaning and without: a smoother's noise, and the rows at which a term counts half.
+_WITH_MEANING, _TERMS_ALONE = (8.0, 6), (2.0, 2)
 
 
 class Pool:
@@ -63,8 +64,8 @@ class Pool:
         names = tuple(name for name in names if name in self.views)
         if names not in self._smoothers:
             mix = dict.fromkeys(names, 1 / len(names))
-            noise = _NOISE if MEANING in names else _NOISE_IN_TERMS
-            self._smoothers[names] = Smoother(self.views, mix, noise)
+            settings = _WITH_MEANING if MEANING in names else _TERMS_ALONE
+            self._smoothers[names] = Smoother(self.views, mix, *settings)
         return self._smoothers[names]
 
     def _stretched(self, views: Views) -> Views:
@@ -72,9 +73,17 @@ class Pool:
 
 
 class Smoother:
-    """Ridge regression on the pool's rows, solved once for any targets."""
+    """Ridge regression on the pool's rows, solved once for any targets.
 
-    def __init__(self, views: Views, mix: Mix, noise: float) -> None:
+    Rare terms count for little. Through them a row would learn its own pseudo-label, and be
+    surer of it than a new row could be.
+    """
+
+    def __init__(self, views: Views, mix: Mix, noise: float, half_at: int = 0) -> None:
+        if TERMS in mix:
+            n_rows = np.bincount(views[TERMS].indices, minlength=views[TERMS].shape[1])
+            self._damping = n_rows / (n_rows + half_at + 1e-9)
+            views = views | {TERMS: views[TERMS] * self._damping}
         self._views, self._mix = views, mix
         kernel: Any = sum(share * products(views[name], np.float32) for name, share in mix.items())
         kernel.flat[:: len(kernel) + 1] += noise
@@ -87,7 +96,10 @@ class Smoother:
         return targets - self._solve(targets) / self._inverse.diagonal()[:, None]
 
     def fit(self, targets: np.ndarray) -> Scorer:
-        return primal(self._views, self._mix, self._solve(targets), targets.mean(axis=0))
+        scorer = primal(self._views, self._mix, self._solve(targets), targets.mean(axis=0))
+        if TERMS in self._mix:
+            scorer.weights[TERMS] *= self._damping[:, None]
+        return scorer
 
     def _solve(self, targets: np.ndarray) -> np.ndarray:
         return self._inverse @ (targets - targets.mean(axis=0)).astype(np.float32)
