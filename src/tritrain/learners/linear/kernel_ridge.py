@@ -16,7 +16,7 @@ from tritrain.learners.graphs.local_means import local_means
 _REACH = 10.0
 _INTERCEPT = 0.3  # A constant added to every kernel.
 _MOST_CENTERS = 1000
-_KEPT_SHARE, _FEWEST_KEPT = 0.6, 60
+_KEPT_SHARE, _FEWEST_KEPT = 0.6, 100
 _JITTER = 1e-6
 _CELLS_AT_ONCE = 1 << 15  # A block of the kernel that stays in the cache.
 
