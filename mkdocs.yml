@@ -28,7 +28,9 @@ nav:
       - How far to trust it: trust.md
       - Pitfalls: pitfalls.md
       - File formats and limits: formats.md
+      - Workbooks: workbooks.md
       - Columns and labels: columns.md
+      - Text: text.md
       - Outputs: outputs.md
       - The model file: model-file.md
       - Large tables: scale.md

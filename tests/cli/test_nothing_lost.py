@@ -60,6 +60,20 @@ def test_corrected_answers_become_labels(command, suffix, monkeypatch):
     )
 
 
+def test_a_correction_between_codes_of_one_value_is_seen(orders):
+    codes = orders[0].replace({"late": "1.1", "fine": "1.10", "refund": "007"})
+    table = tritrain.label(codes, "status", method="tri").table
+    table.loc[table.index[60:][table.status_predicted[60:] == "1.1"][:3], "status_predicted"] = (
+        "1.10"
+    )
+    table.loc[239, "status_predicted"] = "?"
+    assert tritrain.Labeler(table.replace("007", "7"), "status").describe()["classes"] == {
+        "1.1": 20,
+        "1.10": 23,
+        "7": 20,
+    }
+
+
 def test_a_row_that_was_left_blank_can_be_filled_in(orders):
     table = tritrain.label(orders[0], "status", min_confidence=1).table
     table.loc[100, "status_predicted"] = "late"

@@ -14,8 +14,9 @@ from tritrain.trust.estimates.accuracy import Interval
 
 _BIN = 0.1  # Of the logarithm of the rank.
 _SLOPES = np.linspace(0.6, 4, 18)
-_USUAL_SLOPE, _SLOPE_SPREAD = 1.8, 0.6
-_KNOWN_SHARES = np.array([0.03, 0.1, 0.25, 0.5])
+_USUAL_SLOPE, _SLOPE_SPREAD = 2.5, 0.6
+_KNOWN_SHARES = np.geomspace(0.03, 0.5, 4)
+_USUAL_SHARE, _SHARE_SPREAD = 0.015, 1.2
 _LABEL_WORTH = 0.5  # The curve is only roughly right.
 _MARGIN, _FEW = 3.5, 3  # The range is the estimate times and over this, but for a few rows.
 
@@ -37,10 +38,13 @@ def count_remaining(
         np.bincount(each, minlength=bins.max() + 1) * size
         for each, size in ((given[is_positive], 1.0), (given[~is_positive], 1.0), (others, scale))
     )
-    nearby, around = (
-        gaussian_filter1d(each, 4, mode="constant") for each in (negatives, negatives + free)
+    nearby, labeled, around = (
+        gaussian_filter1d(each, 4, mode="constant")
+        for each in (negatives, negatives + positives, free)
     )
-    searched = np.minimum(nearby / (around + 0.05) + 0.003 / scale, 1)
+    # Where a search has met few counterexamples, the positives may show how far it went.
+    searched = np.array([each / (each + around + 0.05) for each in (nearby, labeled)])
+    searched = np.minimum(searched + 0.003 / scale, 1)[:, None, None, None]
 
     log_ranks = (np.arange(len(free)) + 0.5) * _BIN
     chance = expit(_SLOPES[:, None] * (log_ranks[::2, None, None] - log_ranks))
@@ -49,7 +53,9 @@ def count_remaining(
     likelihood = np.log(found + 1e-300) @ positives + np.log(ruled_out + 1e-300) @ negatives
     likelihood -= (found + ruled_out) @ (positives + negatives + free)
     prior = -((np.log(_SLOPES / _USUAL_SLOPE) / _SLOPE_SPREAD) ** 2) / 2
-    posterior = softmax(_LABEL_WORTH * likelihood + prior).sum(axis=0)
+    totals = chance @ (positives + negatives + free)
+    prior = prior - (np.log(totals / n_unlabeled / _USUAL_SHARE) / _SHARE_SPREAD) ** 2 / 2
+    posterior = softmax(_LABEL_WORTH * likelihood + prior).sum(axis=(0, 1))
     estimate = float(np.exp(np.sum(posterior * np.log(chance @ free + 0.1))))
     low, high = (estimate + _FEW) / _MARGIN - _FEW, (estimate + _FEW) * _MARGIN - _FEW
     return Interval(*(int(np.clip(round(end), 0, n_unlabeled)) for end in (estimate, low, high)))

@@ -123,4 +123,4 @@ def remaining(found: Summary) -> str:
 
 
 def verdict(summary: Summary) -> str:
-    return _VERDICTS[summary["verdict"]] if summary["unlabeled"] else ""
+    return _VERDICTS[summary["verdict"]] if summary["unlabeled"] and summary["labeled"] else ""

@@ -6,7 +6,6 @@ corrected answer shows, however the table was copied, sorted or saved since.
 
 import zlib
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +25,7 @@ from tritrain.tables.names import (
 )
 from tritrain.targets import UNLABELED
 from tritrain.targets.classes import Classes
+from tritrain.targets.marks import BLANKS
 
 _STEPS, _CHECKS = 10_000, 1_000
 _FEWEST_RENAMED = 20
@@ -123,7 +123,9 @@ def corrections(cells: pd.DataFrame, target: str) -> pd.Series | None:
     is_changed = (has_value | ~has_label) & (was != now) & (now != _check(""))
     # A class that is gone from the table, with all its rows under one new name, was renamed.
     for check in np.unique(was[is_changed & ~is_known & (was > 0)]):
-        if np.sum(was == check) >= _FEWEST_RENAMED and np.ptp(now[was == check]) == 0:
+        is_respelled = spell(answers[was == check].iloc[0]).replace(".", "").isdigit()  # 007, as 7.
+        is_many = np.sum(was == check) >= _FEWEST_RENAMED
+        if (is_many or is_respelled) and np.ptp(now[was == check]) == 0:
             is_changed &= was != check
     return answers[is_changed].astype(object)
 
@@ -145,8 +147,6 @@ def differing(cells: pd.Series, others: pd.Series) -> np.ndarray:
 
 
 def _check(label: str) -> int:
-    """From 1 to 999. It leaves out what a spreadsheet changes: case, and a number's spelling."""
-    label = tidy(label).casefold()
-    with suppress(ValueError):
-        label = repr(float(label.replace(",", ".")))
-    return zlib.crc32(label.encode()) % (_CHECKS - 1) + 1
+    """From 1 to 999. It leaves out what a spreadsheet changes: case, marks and apostrophes."""
+    label = tidy(label.lstrip("'")).casefold().replace(",", ".")
+    return zlib.crc32(b"" if label in BLANKS else label.encode()) % (_CHECKS - 1) + 1

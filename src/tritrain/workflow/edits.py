@@ -58,7 +58,7 @@ def corrected_answers(
         )
     elif corrections(cells, target) is None:
         notes.append(
-            f"The confidences beside {answers.name!r} are not as tritrain writes them, so "
+            f"The confidences beside {answers.name!r} lack their last digits, so "
             f"corrections cannot be told from its own answers. Those that differ from the new ones "
             f"are kept in {earlier_column(target)!r}: copy any that are yours into {target!r}."
         )

@@ -104,7 +104,9 @@ def find_figures(
     if all_random and n_unlabeled:  # Either they are random after all, or they miss something.
         lowered = float(np.mean(undoubted.max(axis=1) - confidences[0]))
         kept = min(1, 1 - sampling.unseen + lowered) * (1 - _IF_EASY * sampling.ease)
-        accuracy = Interval(accuracy.estimate, accuracy.low * kept, min(accuracy.high + lowered, 1))
+        accuracy = Interval(
+            accuracy.estimate, float(accuracy.low * kept), min(accuracy.high + lowered, 1)
+        )
         shares[1] *= 1 - sampling.unseen * (sampling.void is not None)
     rows = given + n_unlabeled * shares
     return Figures(

@@ -85,9 +85,9 @@ def _more_needed(
     seen = np.sum(1 - confidence <= doubts[cuts - 1], axis=1, keepdims=True)
     guess = _OPTIMISM * doubts.cumsum()[cuts - 1] / cuts
     rates = (50 * guess + np.append(0, errors)[seen]) / (50 + seen)
-    more = np.unique(np.geomspace(10, 10 * len(others) + 100, 80).astype(int))
+    more = np.unique(np.geomspace(20, 10 * len(others) + 100, 80).astype(int))
     added = np.rint(more * cuts / len(doubts)).astype(int)
     allowed = stats.binom.ppf(RISK, seen + added, max_error) - 1 - np.append(0, errors)[seen]
-    passes = (stats.binom.cdf(allowed, added, rates) > 0.6).any(axis=0) & (more < len(others))
+    passes = (stats.binom.cdf(allowed, added, rates) > 0.75).any(axis=0) & (more < len(others))
     fewest = int(np.ceil(np.log(RISK) / np.log1p(-max_error))) - len(confidence)  # With no error.
     return int(more[passes.argmax()]) if passes.any() else fewest if fewest > 0 else None
