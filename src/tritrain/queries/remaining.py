@@ -18,6 +18,7 @@ _USUAL_SLOPE, _SLOPE_SPREAD = 2.5, 0.6
 _KNOWN_SHARES = np.geomspace(0.03, 0.5, 4)
 _USUAL_SHARE, _SHARE_SPREAD = 0.015, 1.2
 _LABEL_WORTH = 0.5  # The curve is only roughly right.
+_SCORE_POWER = 1.7  # Discounts the many low scores, which overstate a rare class.
 _MARGIN, _FEW = 3.5, 3  # The range is the estimate times and over this, but for a few rows.
 
 
@@ -57,5 +58,8 @@ def count_remaining(
     prior = prior - (np.log(totals / n_unlabeled / _USUAL_SHARE) / _SHARE_SPREAD) ** 2 / 2
     posterior = softmax(_LABEL_WORTH * likelihood + prior).sum(axis=(0, 1))
     estimate = float(np.exp(np.sum(posterior * np.log(chance @ free + 0.1))))
+    # Ranks cannot show where the scores drop off, and scores alone depend on the model's scale.
+    by_scores = scale * np.sum(unlabeled**_SCORE_POWER)
+    estimate = float(np.sqrt((estimate + _FEW) * (by_scores + _FEW)) - _FEW)
     low, high = (estimate + _FEW) / _MARGIN - _FEW, (estimate + _FEW) * _MARGIN - _FEW
     return Interval(*(int(np.clip(round(end), 0, n_unlabeled)) for end in (estimate, low, high)))

@@ -75,8 +75,8 @@ def too_few_labels(folds: Folds, n_classes: int) -> str | None:
     needed = min(max(_FEWEST_LABELS, _FEWEST_PER_CLASS * n_classes), _ENOUGH_LABELS)
     if n_labels < needed:
         return (
-            f"The model has too few labels to estimate accuracy: {n_labels} that can test it, where "
-            f"{n_classes} classes need at least {needed}. Its confidences are rough too."
+            f"The model has too few labels to estimate accuracy: {n_labels} that can test it, "
+            f"where {n_classes} classes need at least {needed}. Its confidences are rough."
         )
     if n_units < _FEWEST_UNITS:
         return (
