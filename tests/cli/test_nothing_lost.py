@@ -114,6 +114,18 @@ def test_predict_keeps_corrected_answers_and_label_names_a_clash(orders):
     )
 
 
+def test_a_corrected_output_can_be_run_again_and_again(command):
+    command(LABEL)
+    table = pd.read_csv(TABLE)
+    table.loc[100:119, "status_predicted"] = "lost"
+    table.to_csv("first.csv", index=False)
+    assert command("predict orders-labeled/model.tritrain first.csv --out new.csv").status == 0
+    for path in "first.csv", "first-labeled/labeled.csv":
+        summary = command(f"label {path} --target status --method tri --json").summary
+        tested = sum(sum(answers.values()) for answers in summary["confusion"].values())
+        assert (summary["labeled"], tested) == (80, 60)
+
+
 def test_a_file_from_suggest_fits_a_table_with_nested_cells(command, orders):
     nested = [{"n": n % 3, "at": pd.Timestamp("2024-01-01")} for n in range(240)]
     orders[0].assign(more=nested).to_parquet("orders.parquet")

@@ -170,3 +170,13 @@ def test_the_confusion_table_keeps_the_worst_of_many_classes():
     found, _ = label(X, np.array([f"kind {code:02}" for code in truth]), np.arange(300))
     table = found.report().split('class="confusion')[1].split("</table>")[0]
     assert ("kind 14" in table, "kind 15" in table, table.count("<tr>")) == (True, True, 14)
+
+
+def test_corrections_of_one_class_do_not_draw_the_others_to_it():
+    X, truth = blobs([0.5, 0.5], apart=1.5)
+    labeler = tritrain.Labeler(X.assign(y=pd.Series(truth[:40])), "y")
+    before = labeler.result().table.y_predicted
+    missed = np.flatnonzero((before != truth) & (truth == "b"))[:80]
+    labeler.set_labels(dict.fromkeys(missed, "b"), vouch=False)
+    is_right = (labeler.result().table.y_predicted == truth).drop(missed)
+    assert is_right.mean() > (before == truth).drop(missed).mean() - 0.03

@@ -47,17 +47,24 @@ def shown_confidence(probabilities: np.ndarray) -> np.ndarray:
 
 
 def answer_columns(
-    target: Classes, stem: str, probabilities: np.ndarray, kept: np.ndarray, options: AnswerOptions
+    target: Classes,
+    stem: str,
+    probabilities: np.ndarray,
+    kept: np.ndarray,
+    is_untested: np.ndarray,
+    options: AnswerOptions,
 ) -> tuple[dict[str, Any], np.ndarray]:
     """The columns by name, and the code of each label that the model filled in.
 
-    A row with a code in `kept` shows that label, and no confidence.
+    A row with a code in `kept` shows that label, and no confidence. If it `is_untested`, it shows
+    the confidence 1, by which a later run knows that it cannot vouch for the accuracy.
     """
     best, is_kept = probabilities.argmax(axis=1), kept >= 0
     confidence = np.where(is_kept, np.nan, shown_confidence(probabilities))
     filled = np.where(confidence >= options.min_confidence, best, UNLABELED)
     checks = np.array([_check(spell(label)) for label in (*target.classes, "")])
     confidence = (confidence + checks[filled] / (_STEPS * _CHECKS)).round(7)
+    confidence[is_kept & is_untested] = 1
     classes = pd.array(list(target.classes), object if bytes in map(type, target.classes) else None)
     labels = classes.take(np.where(is_kept, kept, filled), allow_fill=True)
     columns = {predicted_column(stem): labels, confidence_column(stem): confidence}
@@ -65,7 +72,7 @@ def answer_columns(
         probabilities = np.where(
             is_kept[:, None], np.nan, np.floor(probabilities * _STEPS + 0.5) / _STEPS
         )
-        probabilities[np.arange(len(best)), best] = confidence
+        probabilities[~is_kept, best[~is_kept]] = confidence[~is_kept]
         names = [probability_column(stem, label) for label in target.names]
         columns.update(zip(names, probabilities.T, strict=True))
     return columns, filled
@@ -113,12 +120,15 @@ def corrections(cells: pd.DataFrame, target: str) -> pd.Series | None:
     values = pd.to_numeric(pd.Series(stated.spellings).str.replace(",", "."), errors="coerce")
     values = values.where(values.between(0, 1)).to_numpy(float)[stated.distinct[0]]
     was = np.rint(values * _STEPS * _CHECKS) % _CHECKS
-    now = np.array(list(map(_check, typed.spellings)))[typed.distinct[0]]
+    now = np.array(list(map(_check, typed.spellings)), int)[typed.distinct[0]]
     is_known = np.isin(was, [*now, _check(""), *map(_check, labels.spellings)])
     has_value, has_label = (
-        np.array(list(map(bool, each.spellings)))[each.distinct[0]] for each in (stated, labels)
+        np.array(list(map(bool, each.spellings)), bool)[each.distinct[0]]
+        for each in (stated, labels)
     )
-    if is_known.sum() < has_value.sum() / 2:  # They were rounded, or another program's.
+    if (
+        is_known.sum() < np.sum(has_value & (values != 1)) / 2
+    ):  # They were rounded, or another program's.
         return None
     is_changed = (has_value | ~has_label) & (was != now) & (now != _check(""))
     # A class that is gone from the table, with all its rows under one new name, was renamed.

@@ -65,13 +65,15 @@ def assess(
     order = np.random.default_rng([seed, 1]).permutation(len(rows)) if order is None else order
     is_unlabeled = codes == UNLABELED
     withheld = np.zeros(0, int) if withheld is None else withheld
+    if untested is not None and len(untested):
+        fit = replace(fit, untested=untested)
     if len(withheld):
         fit = fit.hiding(withheld)
     folds, copies = Folds.draw(rows, fit.codes, np.flatnonzero(is_unlabeled), untested, groups, rng)
     if len(copies):  # They would also fool a method that tests itself.
         fit = fit.hiding(copies)
     shortage = notes.too_few_labels(folds, len(fit.classes))
-    compares = is_unlabeled.any() and not shortage
+    compares = is_unlabeled.any() and not shortage and fit.untested is None
     done, total = count(1), len(folds) * (2 if compares else 1)
 
     def on_fit() -> None:

@@ -10,9 +10,12 @@ from sklearn.base import clone
 from tritrain.columns import Schema
 from tritrain.features.encoders import take_rows
 from tritrain.features.rows import Rows
+from tritrain.features.views import fixed_sample
 from tritrain.methods.core.base import SemiSupervisedClassifier
 from tritrain.methods.core.task import Result, predict_rows
 from tritrain.targets import UNLABELED
+
+_BALANCE, _FEWEST_ADDED = 1.5, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,11 +27,12 @@ class Fit:
     codes: np.ndarray
     classes: tuple[object, ...]
     schema: Schema | None = None
+    untested: np.ndarray | None = None  # Rows whose labels are corrections, or came from a search.
 
     @cached_property
     def result(self) -> Result:
         names = np.array(self.classes, object)
-        return self.method.learn(self.rows, self.codes, len(names), names)
+        return self.method.learn(self.rows, self._balanced_codes(), len(names), names)
 
     @property
     def can_learn(self) -> bool:
@@ -56,7 +60,30 @@ class Fit:
         """The labeled rows alone, which is also all that the encoding of the columns sees."""
         labeled = np.flatnonzero(self.codes != UNLABELED)
         rows = Rows.fit(take_rows(self.rows.original, labeled), None, self.schema)
-        return replace(self, rows=rows, codes=self.codes[labeled])
+        return replace(self, rows=rows, codes=self.codes[labeled], untested=None)
+
+    def _balanced_codes(self) -> np.ndarray:
+        """Corrections crowd into a few classes and their edges, and would draw other rows there.
+
+        So the rows of which the model is surest without them make up each class's share.
+        """
+        if self.untested is None or not len(self.untested):
+            return self.codes
+        before = replace(self.hiding(self.untested), untested=None)
+        free = np.intersect1d(fixed_sample(len(self.rows)), np.flatnonzero(self.codes == UNLABELED))
+        if not before.can_learn or not len(free):
+            return self.codes
+        probabilities, codes = before.probabilities(self.rows.take(free)), self.codes.copy()
+        answers, n_classes = probabilities.argmax(axis=1), len(self.classes)
+        added = np.bincount(codes[self.untested] + 1, minlength=n_classes + 1)[1:]
+        sizes = np.bincount(answers, minlength=n_classes)
+        per_row = np.max(added / np.maximum(sizes, len(free) / n_classes / 2))
+        for code, size in enumerate(sizes):
+            wanted = max(_BALANCE * per_row * size - added[code], _FEWEST_ADDED)
+            surest = np.argsort(-probabilities[answers == code, code], kind="stable")[: size // 2]
+            step = max(int(len(surest) / wanted), 1)
+            codes[free[answers == code][surest[::step]]] = code
+        return codes
 
     def estimator(self) -> SemiSupervisedClassifier:
         """The fitted method, whose classes are the codes."""

@@ -62,9 +62,9 @@ class Folds:
             :_PROBE_ROWS
         ]
         records = near_copies(rows.take(labeled), codes[labeled], rows.take(probe))
-        firsts = np.sort(
-            np.unique(records * (codes.max() + 1) + codes[labeled], return_index=True)[1]
-        )
+        # A random one of each record's copies, since the first may always be the oldest.
+        shuffled, same = rng.permutation(len(labeled)), records * (codes.max() + 1) + codes[labeled]
+        firsts = np.sort(shuffled[np.unique(same[shuffled], return_index=True)[1]])
         copies, labeled = np.delete(labeled, firsts), labeled[firsts]
         ties = [distinct_rows(rows.matrix[labeled]), records[firsts]]
         units = connected(ties if groups is None else [*ties, groups[labeled]])

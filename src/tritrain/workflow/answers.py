@@ -97,8 +97,11 @@ class Answerer:
         kept, corrected = given, None
         if self.edits is None:
             corrected, kept = corrections(data, target.name), np.full(len(data), UNLABELED)
+        is_untested = data.index.isin(self.edits.untested if self.edits else ())
         stem = answer_stem(block.cells.columns, target.name)
-        columns, shown = answer_columns(target, stem, probabilities, kept, self.options)
+        columns, shown = answer_columns(
+            target, stem, probabilities, kept, is_untested, self.options
+        )
         remarks = [_OWN_COLUMN.format(target.name, stem)] * (stem != target.name)
         answers = pd.DataFrame(columns, data.index)
         if corrected is not None and len(corrected):

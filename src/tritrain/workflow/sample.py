@@ -15,7 +15,7 @@ from tritrain.limits import LABELED_IN_PARTS
 from tritrain.tables import Table
 from tritrain.tables.names import find_column, quoted
 from tritrain.tables.sources import Part, Source
-from tritrain.targets.answers import corrections
+from tritrain.targets.answers import corrections, differing
 from tritrain.targets.classes import has_label
 from tritrain.workflow.progress import Progress, counted
 from tritrain.workflow.workers import Workers
@@ -117,7 +117,9 @@ def _scan(
             raise InputError(f"{part.path} and the first part differ in the columns {quoted(odd)}.")
         ordinals = np.arange(ordinal, ordinal := ordinal + len(cells))
         is_labeled, corrected = has_label(cells[target], options), corrections(cells, target)
-        is_corrected = cells.index.isin(() if corrected is None else corrected.index) & ~is_labeled
+        is_corrected = cells.index.isin(() if corrected is None else corrected.index)
+        if corrected is not None and len(corrected):  # Where the target has another, that counts.
+            is_corrected[is_corrected] = ~differing(cells[target][is_corrected], corrected)
         places = {
             "part": number,
             "priority": priorities(ordinals, seed),
