@@ -3,7 +3,6 @@
 import os
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -13,31 +12,24 @@ import pandas as pd
 
 from tritrain.errors import InputError
 from tritrain.features.frame import to_pandas
-from tritrain.learners.blas import one_blas_thread
 from tritrain.methods.core.parameters import Allowed, optional, whole_number
 from tritrain.methods.registry import DEFAULT_METHOD
-from tritrain.model.table_model import TableModel
-from tritrain.queries.checks import with_check_rows
-from tritrain.queries.finding import find_class
-from tritrain.queries.informative import choose_queries
-from tritrain.tables import Layout, Table
-from tritrain.tables.names import ROW_COLUMN, added_columns, find_column, quoted
+from tritrain.tables.names import ROW_COLUMN, added_columns
 from tritrain.targets import UNLABELED
 from tritrain.targets.answers import AnswerOptions, answer_stem
-from tritrain.targets.arrays import require_classes
-from tritrain.trust.estimates.accuracy import Interval
-from tritrain.trust.fit import Fit
 from tritrain.workflow.answers import Answerer
-from tritrain.workflow.checking import Design, check_fit
-from tritrain.workflow.dataset import columns_in, find_groups, labels_in
 from tritrain.workflow.edits import Edits, LabelFile, corrected_answers
 from tritrain.workflow.frames import source_of, with_answers
+from tritrain.workflow.origin import Origin
 from tritrain.workflow.progress import Progress, silent
 from tritrain.workflow.recipe import Recipe, split_options
 from tritrain.workflow.result import LabelResult
-from tritrain.workflow.sample import TableSample, draw_sample, find_target
+from tritrain.workflow.session.saving.labels_file import read_head
+from tritrain.workflow.session.saving.matched import with_saved_labels
 from tritrain.workflow.sinks import MemorySink, Sink
+from tritrain.workflow.state import TableState
 from tritrain.workflow.summary import map_points, summarize
+from tritrain.workflow.why import Explanation, explain
 from tritrain.workflow.workers import open_workers
 
 FilePath = str | os.PathLike[str]
@@ -69,7 +61,7 @@ class Labeler:
     group : str, optional
         A column whose equal values mark rows that belong together, such as one patient's.
     labels : path or list of paths
-        Filled-in files from `tritrain suggest`.
+        Filled-in files from `tritrain suggest`, or the labels file of `tritrain open`.
     classes : list, optional
         The classes, named before any row has them.
     probabilities : bool
@@ -119,20 +111,21 @@ class Labeler:
     ) -> None:
         table = options.pop("table", None) if data is None else data
         reading, columns = split_options(options)
-        self._recipe = Recipe(columns, method, settings or {}, seed, group)
+        recipe = Recipe(columns, method, settings or {}, seed, group)
         self._answers, self._max_error = AnswerOptions(probabilities, min_confidence), max_error
         _MAX_ERROR.check("--max-error", max_error)
         names = classes.split(",") if isinstance(classes, str) else list(classes)
-        self._named = [name.strip() if isinstance(name, str) else name for name in names]
-        self._scheduler, self._progress, self._frame = scheduler, progress, None
+        named = [name.strip() if isinstance(name, str) else name for name in names]
+        self._frame = None
         if not isinstance(table, str | os.PathLike):
             self._frame = table.copy(deep=False) if isinstance(table, pd.DataFrame) else table
         progress("Reading the table", 0, None)
         reading = replace(reading, target=str(target))
-        self.source = source_of(table, reading, hold=True, split=scheduler is not None)
-        self._like, self.target, self._notes = find_target(self.source, str(target))
-        self._is_new_target = bool(self._notes)
-        self._start([labels] if isinstance(labels, str | os.PathLike) else labels)
+        source = source_of(table, reading, hold=True, split=scheduler is not None)
+        origin = Origin.of(source, str(target), scheduler, progress)
+        self.source, self.target, self.layout = origin.source, origin.target, origin.like.layout
+        paths = map(Path, [labels] if isinstance(labels, str | os.PathLike) else labels)
+        self.state = _first_state(origin, recipe, named, list(paths))
 
     def set_labels(self, labels: Mapping[Hashable, Any] | pd.Series, vouch: bool = True) -> None:
         """Give rows their labels, by the index of `suggest`'s rows. None clears a label.
@@ -145,17 +138,11 @@ class Labeler:
             if not pd.api.types.is_scalar(label):
                 raise InputError(f"A label is a word or a number, not {label!r}.")
         positions = self.source.positions(keys)
-        edits, sample = (
-            self._edits.updated(pd.Series(values, positions, object), vouch),
-            self._sample,
-        )
-        if not sample.stays_with(positions):
-            sample = self._draw(edits.labels.dropna().index)
-        if not (is_data := positions.isin(sample.places.index) | pd.isna(values)).all():
+        edits = self.state.edits.updated(pd.Series(values, positions, object), vouch)
+        state = self.state.with_edits(edits)
+        if not (is_data := positions.isin(state.sample.places.index) | pd.isna(values)).all():
             raise InputError(f"The table has no row of data {keys[is_data.argmin()]!r}.")
-        self._read_labels(sample, edits)
-        if not self._dataset.frame.index.equals(sample.places.index):
-            self._read_columns()
+        self.state = state
 
     def suggest(self, n: int = 20, *, find: Any = None, audit: bool = False) -> pd.DataFrame:
         """Choose the next `n` rows to label, best first.
@@ -181,17 +168,17 @@ class Labeler:
             no index, are indexed by position; a file's also have their number in `tritrain_row`.
         """
         whole_number(1).check("n", n)
-        if not np.any(self._labels.codes == UNLABELED):
+        if not np.any(self.state.labels.codes == UNLABELED):
             raise InputError(
                 f"Every row already has a label in {self.target!r}, so none is left to suggest."
             )
-        chosen, remaining = self._choose(n, find, audit)
-        cells = self._table.cells.take(chosen)
+        chosen, remaining = self.state.choose(n, find, audit)
+        cells = self.state.table.cells.take(chosen)
         if (frame := to_pandas(self._frame)) is not None:
             todo = frame.take(cells.index)
         else:  # Without earlier guesses, which could sway whoever labels.
             todo = cells.drop(columns=added_columns(cells.columns, self.target))
-            todo.insert(0, ROW_COLUMN, self._table.row_numbers[chosen])
+            todo.insert(0, ROW_COLUMN, self.state.table.row_numbers[chosen])
         if find is not None:
             todo.attrs["remaining"] = remaining and vars(remaining)
         return todo
@@ -205,198 +192,84 @@ class Labeler:
         found = self.write(sink, **answers)
         if self._frame is None:
             return replace(found, table=sink.cells)
-        edited = [self.target] * (len(self._edits.labels) > 0)
+        edited = [self.target] * (len(self.state.edits.labels) > 0)
         return replace(found, table=with_answers(self._frame, sink.cells, self.target, edited))
+
+    def why(self, row: Hashable) -> Explanation:
+        """The model's answer for a row, the labeled rows most like it, and what decided it.
+
+        `row` is a value of the table's index, as in `set_labels`.
+        """
+        self.state = state = self.state.refreshed()
+        position, cells = self.source.positions([row])[0], state.table.cells
+        cells = cells if position in cells.index else state.origin.whole(state.edits).cells
+        if position not in cells.index:
+            raise InputError(f"The table has no row of data {row!r}.")
+        found = explain(state, cells.loc[[position]])
+        if self.source.index is None:
+            return found
+        return replace(
+            found, similar=found.similar.set_axis(self.source.index[found.similar.index])
+        )
 
     def write(self, sink: Sink, **answers: Any) -> LabelResult:
         """The result without its table, which goes to the sink."""
         max_error = answers.pop("max_error", self._max_error)
         _MAX_ERROR.check("--max-error", max_error)
-        options, recipe = replace(self._answers, **answers), self._recipe
-        answer_stem(self._like.cells.columns, self.target)  # Refuse a clash before the work.
-        if self._columns_are_stale:
-            self._read_columns()
-        self._require_labels()
-        with open_workers(self._scheduler) as workers:
-            found, promise = check_fit(self._fit, self._design(), recipe, max_error, self._progress)
+        options, origin = replace(self._answers, **answers), self.state.origin
+        answer_stem(origin.like.cells.columns, self.target)  # Refuse a clash before the work.
+        self.state = state = self.state.refreshed()
+        with open_workers(origin.scheduler) as workers:
+            found, promise, model = state.checked(max_error, origin.progress)
             if promise:
                 least = 1.0 if promise.threshold is None else promise.threshold
                 options = replace(options, min_confidence=max(options.min_confidence, least))
-            target, schema = self._labels.target, self._dataset.schema
-            model = TableModel(
-                target.name,
-                target.classes,
-                target.unlabeled,
-                schema,
-                found.estimator,
-                found.calibration,
-                found.outlook,
+            known = pd.DataFrame(found.probabilities, state.table.cells.index)
+            answerer = Answerer(model, options, state.edits, known)
+            tally = sink.fill(self.source, answerer, workers, origin.progress)
+            about, next_rows, seed = (
+                state.describe(),
+                state.choose(_NEXT_ROWS)[0],
+                state.recipe.seed,
             )
-            known = pd.DataFrame(found.probabilities, self._table.cells.index)
-            answerer = Answerer(model, options, self._edits, known)
-            tally = sink.fill(self.source, answerer, workers, self._progress)
-            about, next_rows = self.describe(), self._choose(_NEXT_ROWS)[0]
-            summary = summarize(about, found, promise, tally, next_rows, self.locate, recipe.seed)
-            return LabelResult(
-                None, summary, model, map_points(found, target.names, self._fit.codes, recipe.seed)
-            )
+            summary = summarize(about, found, promise, tally, next_rows, state.locate, seed)
+            points = map_points(found, state.labels.target.names, state.labels.codes, seed)
+        return LabelResult(None, summary, model, points)
 
     def describe(self) -> dict[str, Any]:
         """The part of the summary that needs no fit."""
-        labels, schema, n_rows = self._labels, self._dataset.schema, self._sample.n_rows
-        given = np.bincount(labels.codes[labels.codes >= 0], minlength=len(labels.target.classes))
-        n_labeled, reading = int(given.sum()), list(self._like.decisions)
-        if len(labels.codes) < n_rows:
-            reading.append(
-                f"The model learned from every labeled row and {len(labels.codes) - n_labeled:,} "
-                "others, drawn at random."
-            )
-        return {
-            "source": self.source.name,
-            "target": self.target,
-            "rows": n_rows,
-            "labeled": n_labeled,
-            "unlabeled": n_rows - n_labeled,
-            "classes": dict(zip(labels.target.names, given.tolist(), strict=True)),
-            "columns": schema.kinds,
-            "column_reasons": {column.name: column.reason for column in schema.columns},
-            "reading": reading,
-            "method": self._recipe.method,
-            "notes": [*self._notes, *labels.notes, *self._dataset.notes],
-        }
-
-    def locate(self, place: int) -> dict[str, Any]:
-        """Where a row of the sample is in the user's files: its `row`, and any `part`."""
-        row = {"row": int(self._sample.table.row_numbers[place])}
-        if not self.source.is_split:
-            return row
-        return {"part": self.source.files[self._sample.places.part.iloc[place]].name, **row}
+        return self.state.describe()
 
     @property
     def classes(self) -> tuple[Any, ...]:
-        return self._labels.target.classes
-
-    @property
-    def layout(self) -> Layout:
-        return self._like.layout
+        return self.state.labels.target.classes
 
     @property
     def decimal(self) -> str:
-        return self._dataset.schema.decimal
+        return self.state.dataset.schema.decimal
 
-    def _start(self, paths: Sequence[FilePath]) -> None:
-        """Read the table, with the labels that were typed into these files."""
-        options, edits = self._recipe.columns, Edits(self.target)
-        encoding = self._like.layout.encoding
-        files = [LabelFile.read(Path(path), self.target, options, encoding) for path in paths]
-        numbers = [number for file in files for number in file.labels.index]
-        sample = self._draw(self.source.positions_of_numbers(numbers))
-        corrected, said = corrected_answers(
-            sample.table.cells, self.target, sample.places.corrected.to_numpy()
-        )
-        edits, self._notes = edits.updated(corrected, vouch=False), self._notes + said
-        for file in files:
-            edits = edits.updated(file.new_labels(self._edited(sample, edits), options))
-            self._notes.append(f"Labels read from {file.path.name}: {len(file.labels):,}.")
-        self._read_labels(sample, edits)
-        self._read_columns()
-        for file in files:
-            file.require_same_rows(self._table, self._dataset.schema)
 
-    def _draw(self, pinned: pd.Index) -> TableSample:
-        recipe = self._recipe
-        with open_workers(self._scheduler) as workers:
-            self.source = self.source.measured(workers.map)
-            return draw_sample(
-                self.source,
-                self._like,
-                self.target,
-                recipe.columns,
-                pinned,
-                recipe.seed,
-                workers,
-                self._progress,
-            )
-
-    def _edited(self, sample: TableSample, edits: Edits) -> Table:
-        cells = edits.applied_to(sample.table.cells)
-        return replace(sample.table, cells=cells, row_numbers=self.source.numbers_of(cells.index))
-
-    def _read_labels(self, sample: TableSample, edits: Edits) -> None:
-        table = self._edited(sample, edits)
-        self._labels = labels_in(
-            table, self.target, self._recipe.columns, sample.n_rows, self._named
-        )
-        self._sample, self._edits, self._table = sample, edits, table
-        self._columns_are_stale = True  # Which are ignored or flagged depends on the labels.
-        vars(self).pop("_fit", None)
-
-    def _read_columns(self) -> None:
-        recipe, earlier = self._recipe, getattr(self, "_dataset", None)
-        found = columns_in(
-            self._table, self._labels, recipe.columns, recipe.group, self._sample.n_rows
-        )
-        if (
-            earlier
-            and earlier.schema == found.schema
-            and earlier.frame.index.equals(found.frame.index)
-        ):
-            self._dataset = earlier.with_notes(found.notes)
-        else:
-            self._dataset = found
-            vars(self).pop("_fit", None)
-        self._columns_are_stale = False
-
-    def _require_labels(self) -> None:
-        if self._fit.can_learn:
-            return
-        if self._is_new_target and self._edits.labels.empty and not self._named:
-            find_column(self._like.cells.columns.drop(self.target), self.target)
-        try:
-            require_classes(len(np.unique(self._labels.codes[self._labels.codes >= 0])))
-        except InputError as error:
-            names = " Names alone do only where a text is read by its meaning." * bool(self._named)
-            raise InputError(
-                f"{error}{names} tritrain suggest picks rows worth labeling."
-            ) from None
-
-    @cached_property
-    def _fit(self) -> Fit:
-        labels, dataset = self._labels, self._dataset
-        with one_blas_thread():
-            rows = dataset.rows.known_on(labels.codes >= 0)
-        return Fit(
-            self._recipe.estimator(), rows, labels.codes, labels.target.classes, dataset.schema
-        )
-
-    @property
-    def _order(self) -> np.ndarray:
-        return np.argsort(self._sample.places.priority.to_numpy())
-
-    def _design(self) -> Design:
-        cells, labeled = self._table.cells, self._labels.codes >= 0
-        groups = find_groups(cells, self._dataset.schema, self._recipe.group, labeled)
-        untested = np.flatnonzero(cells.index.isin(self._edits.untested))
-        return Design(self._order, untested, groups, self._sample.n_rows)
-
-    @one_blas_thread()  # The same rows on any number of cores.
-    def _choose(
-        self, n: int, find: Any = None, audit: bool = False
-    ) -> tuple[np.ndarray, Interval | None]:
-        codes, order, rng = (
-            self._labels.codes,
-            self._order,
-            np.random.default_rng(self._recipe.seed),
-        )
-        if audit and find is not None:
-            raise InputError("An audit is a random sample, so it cannot also find a class.")
-        if audit:
-            return order[codes[order] == UNLABELED][:n], None
-        if find is None:
-            return with_check_rows(choose_queries(self._fit, n, rng), codes, order), None
-        code = self._labels.target.codes(pd.Series([find], dtype=object))[0]
-        if code < 0 or not (np.any(codes == code) or self._fit.can_learn):
-            known = f" The classes are {quoted(self._labels.target.names)}." * bool(self.classes)
-            raise InputError(f"--find needs a row that is labeled {find!r}.{known}")
-        n_unlabeled = self._sample.n_rows - int(np.sum(codes >= 0))
-        return find_class(self._fit, code, n, n_unlabeled, rng)
+def _first_state(origin: Origin, recipe: Recipe, named: list[Any], paths: list[Path]) -> TableState:
+    """With the answers that were corrected in the table, and the labels in these files."""
+    target, options, encoding = origin.target, recipe.columns, origin.like.layout.encoding
+    from_page = [path for path in paths if read_head(path)]
+    typed = [LabelFile.read(p, target, options, encoding) for p in paths if p not in from_page]
+    numbers = [number for file in typed for number in file.labels.index]
+    sample = origin.draw(recipe, origin.source.positions_of_numbers(numbers))
+    corrected, notes = corrected_answers(
+        sample.table.cells, target, sample.places.corrected.to_numpy()
+    )
+    edits = Edits(target).updated(corrected, vouch=False)
+    for file in typed:
+        edits = edits.updated(file.new_labels(origin.edited(sample.table, edits), options))
+        notes.append(f"Labels read from {file.path.name}: {len(file.labels):,}.")
+    for path in from_page:
+        edits, said = with_saved_labels(edits, path, origin.whole(edits), options)
+        notes += said
+    if from_page and not sample.stays_with(edits.labels.index):
+        sample = origin.draw(recipe, edits.labels.dropna().index)
+    origin = replace(origin, notes=origin.notes + notes)
+    state = TableState.read(origin, recipe, named, sample, edits)
+    for file in typed:
+        file.require_same_rows(state.table, state.dataset.schema)
+    return state

@@ -1,0 +1,54 @@
+"""Where a table being labeled comes from, and reading its rows from there."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import pandas as pd
+
+from tritrain.tables import Table
+from tritrain.tables.names import find_column
+from tritrain.tables.sources import Source
+from tritrain.workflow.edits import Edits
+from tritrain.workflow.progress import Progress
+from tritrain.workflow.recipe import Recipe
+from tritrain.workflow.sample import TableSample, draw_sample, find_target
+from tritrain.workflow.workers import open_workers
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    source: Source
+    like: Table  # No rows, under the table's columns.
+    target: str
+    is_new_target: bool
+    notes: list[str]
+    scheduler: str | None
+    progress: Progress
+
+    @classmethod
+    def of(cls, source: Source, wanted: str, scheduler: str | None, progress: Progress) -> Self:
+        like, target, notes = find_target(source, wanted)
+        with open_workers(scheduler) as workers:
+            source = source.measured(workers.map)
+        return cls(source, like, target, bool(notes), notes, scheduler, progress)
+
+    def draw(self, recipe: Recipe, pinned: pd.Index) -> TableSample:
+        about = self.source, self.like, self.target, recipe.columns
+        with open_workers(self.scheduler) as workers:
+            return draw_sample(*about, pinned, recipe.seed, workers, self.progress)
+
+    def edited(self, table: Table, edits: Edits) -> Table:
+        cells = edits.applied_to(table.cells)
+        return replace(table, cells=cells, row_numbers=self.source.numbers_of(cells.index))
+
+    def whole(self, edits: Edits) -> Table:
+        """Every row of data, in memory."""
+        blocks = [block.data_rows() for part in self.source.parts for block in part.blocks()]
+        cells = pd.concat([block.cells for block in blocks])
+        cells = cells if self.target in cells else cells.assign(**{self.target: None})
+        return self.edited(replace(blocks[0], cells=cells), edits)
+
+    def require_target(self) -> None:
+        """Refuse a target that had to be added, with the names that may have been meant."""
+        if self.is_new_target:
+            find_column(self.like.cells.columns.drop(self.target), self.target)

@@ -1,0 +1,168 @@
+"""The model behind the page. One worker refits and picks rows, and slower ones follow it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from threading import Condition
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tritrain.learners.blas import one_blas_thread
+from tritrain.model.table_model import TableModel
+from tritrain.report.sentences import Summary
+from tritrain.targets import UNLABELED
+from tritrain.trust.sampling.drawn import CHECK_EVERY
+from tritrain.workflow.answers import Tally
+from tritrain.workflow.session.background import Worker
+from tritrain.workflow.session.payoff import gain_from_doubling
+from tritrain.workflow.session.starting.opening import OpenTable
+from tritrain.workflow.state import TableState
+from tritrain.workflow.summary import summarize
+
+_PICKS = 40
+_MOST_PASSED_OVER = 200
+_ANSWERED_AT_ONCE = 5_000
+
+
+class Given(NamedTuple):
+    label: str | None
+    vouches: bool
+
+
+@dataclass(frozen=True)
+class Request:
+    """The labels that differ from the table's, by place, and what to pick rows for."""
+
+    labels: dict[int, Given]
+    classes: list[str]
+    n_skipped: int
+    find: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """What one snapshot of the labels gave. Rows beyond the fit's sample are answered later."""
+
+    state: TableState
+    summary: Summary
+    model: TableModel
+    gain: float
+    suspects: dict[int, dict[str, Any]]  # By place.
+    best: np.ndarray  # For each row a place in `names`, or -1.
+    confidence: np.ndarray
+    is_stale: np.ndarray  # The row has no answer, or an earlier model's.
+
+    @property
+    def names(self) -> list[str]:
+        return self.model.as_target().names
+
+
+class Learning:
+    """The first rows are picked by a text's words, so that they wait for no sentence encoder."""
+
+    def __init__(
+        self,
+        opened: OpenTable,
+        latest: Callable[[], Request],
+        on_findings: Callable[[Summary], None],
+    ) -> None:
+        self._state, self._table, self._own_edits = opened.state, opened.table, opened.state.edits
+        self._encoder = opened.options.get("encoder", "auto")
+        self._latest, self._on_findings = latest, on_findings
+        self._applied: Request | None = None
+        self._to_assess: TableState | None = None
+        self._picked = Condition()
+        self.picks: dict[str | None, list[int]] = {}  # By the class to find.
+        self.remaining: dict[str, dict[str, Any]] = {}  # Its rows that are still to find.
+        self.n_refits = 0
+        self.findings: Findings | None = None
+        self.workers = tuple(map(Worker, (self._pick, self._assess, self._answer)))
+        self.picker, self.assessor, self.answerer = self.workers
+
+    def wait_for_picks(self, find: str | None, seconds: float) -> None:
+        with self._picked:
+            self._picked.wait_for(lambda: find in self.picks, seconds)
+
+    def _pick(self) -> None:
+        if self.picks and self._state.recipe.columns.encoder != self._encoder:
+            self._state = self._state.with_options(encoder=self._encoder).refreshed()
+        request = self._latest()
+        state, picks = self._caught_up(request), np.zeros(0, int)
+        if np.any(state.labels.codes == UNLABELED):
+            n = _PICKS + min(request.n_skipped, _MOST_PASSED_OVER)
+            picks, remaining = state.choose(n, request.find)
+            if request.find is None:  # The queue draws the random rows itself.
+                picks = np.delete(picks, np.s_[CHECK_EVERY - 1 :: CHECK_EVERY])
+            elif remaining:
+                self.remaining = self.remaining | {request.find: vars(remaining)}
+        with self._picked:
+            positions = state.table.cells.index[picks]
+            self.picks[request.find] = self._table.cells.index.get_indexer(positions).tolist()
+            self.n_refits += 1
+            self._picked.notify_all()
+        if state.recipe.columns.encoder != self._encoder:
+            self.picker.request()
+        elif not state.fit.can_learn:
+            self._to_assess = self.findings = None
+        elif state is not self._to_assess:
+            self._to_assess = state
+            self.assessor.request()
+
+    def _caught_up(self, request: Request) -> TableState:
+        applied, edits = self._applied, self._own_edits
+        if not applied or (request.labels, request.classes) != (applied.labels, applied.classes):
+            for vouch in (True, False):
+                some = {p: g.label for p, g in request.labels.items() if g.vouches == vouch}
+                positions = self._table.cells.index[list(some)]
+                edits = edits.updated(pd.Series(some.values(), positions, object), vouch)
+            self._state, self._applied = self._state.with_edits(edits, request.classes), request
+        return self._state
+
+    @one_blas_thread()
+    def _assess(self) -> None:
+        if self._to_assess is None:
+            return
+        state = self._to_assess.refreshed()
+        found, _, model = state.checked()
+        tally, no_rows = Tally(predicted=np.zeros(len(model.classes), int)), np.zeros(0, int)
+        seed = state.recipe.seed
+        summary = summarize(state.describe(), found, None, tally, no_rows, state.locate, seed)
+        index, names = self._table.cells.index, pd.Index(model.as_target().names)
+        best, confidence = np.full(len(index), -1), np.full(len(index), np.nan)
+        if earlier := self.findings:
+            best = np.append(names.get_indexer(earlier.names), -1)[earlier.best]
+            confidence = earlier.confidence.copy()
+        suspects = summary["suspects"]
+        places = pd.Index(self._table.row_numbers).get_indexer([each["row"] for each in suspects])
+        findings = Findings(
+            state,
+            summary,
+            model,
+            gain_from_doubling(state.fit),
+            dict(zip(places.tolist(), suspects, strict=True)),
+            best,
+            confidence,
+            np.ones(len(index), bool),
+        )
+        _fill_in(findings, index.get_indexer(state.table.cells.index), found.probabilities)
+        if self._to_assess is not None:
+            self.findings = findings
+            self._on_findings(summary)
+
+    def _answer(self) -> None:
+        """Block by block, first the rows that have no answer at all."""
+        while (findings := self.findings) and len(stale := np.flatnonzero(findings.is_stale)):
+            places = stale[np.argsort(findings.best[stale] >= 0, kind="stable")[:_ANSWERED_AT_ONCE]]
+            _fill_in(findings, places, findings.model.predict_proba(self._table.cells.iloc[places]))
+
+    def close(self) -> None:
+        for worker in self.workers:
+            worker.close()
+        self._to_assess = self.findings = None
+
+
+def _fill_in(findings: Findings, places: np.ndarray, probabilities: np.ndarray) -> None:
+    findings.confidence[places] = probabilities.max(axis=1)
+    findings.best[places] = probabilities.argmax(axis=1)
+    findings.is_stale[places] = False

@@ -1,0 +1,61 @@
+"""Whether more labels still pay: what the next as many would add to the accuracy.
+
+The accuracy of a few labels is too uncertain for its own trend to tell. Steadier is how many
+answers still change between half of the labels and all of them.
+"""
+
+import numpy as np
+
+from tritrain.learners.blas import one_blas_thread
+from tritrain.report.sentences import count, percent
+from tritrain.targets import UNLABELED
+from tritrain.trust.fit import Fit
+
+_PROBED_ROWS = 1_000
+_GAIN_PER_CHANGE = 0.25  # As `benchmarks/page.py payoff` measures it.
+_WORTH_IT, _SLIGHT = 0.03, 0.015
+_FEWEST_PER_CLASS, _FEWEST = 5, 30
+
+
+@one_blas_thread()
+def gain_from_doubling(fit: Fit) -> float:
+    rng = np.random.default_rng(0)
+    probe = fit.rows.take(rng.permutation(np.flatnonzero(fit.codes == UNLABELED))[:_PROBED_ROWS])
+    if not len(probe):
+        return 0.0
+    labeled = rng.permutation(np.flatnonzero(fit.codes != UNLABELED))
+    by_class = labeled[np.argsort(fit.codes[labeled], kind="stable")]
+    answers = fit.probabilities(probe).argmax(axis=1)
+    changed = [
+        np.mean(fit.hiding(by_class[start::2]).probabilities(probe).argmax(axis=1) != answers)
+        for start in (0, 1)
+    ]
+    return _GAIN_PER_CHANGE * float(np.mean(changed))
+
+
+def advice(counts: dict[str, int], n_open: int, gain: float | None) -> tuple[str, str]:
+    """A word (start, continue, slowing or stop), and a sentence for whoever labels.
+
+    >>> advice({"paid": 40, "late": 20}, 900, 0.052)
+    ('continue', 'More labels still pay: another 60 should put about 5% more of the rows right.')
+    """
+    n_labeled, thin = sum(counts.values()), [c for c, n in counts.items() if n < _FEWEST_PER_CLASS]
+    if not n_open:
+        return "stop", "Every row has a label."
+    if len(counts) - list(counts.values()).count(0) < 2:
+        return "start", "The model starts to learn once two classes have a label."
+    if gain is None or n_labeled < _FEWEST:
+        return "continue", "Keep going: the first labels teach the most."
+    more = f"another {min(n_labeled, n_open):,}"
+    added = f"about {percent(gain)} more of the rows right"
+    if gain >= _WORTH_IT:
+        return "continue", f"More labels still pay: {more} should put {added}."
+    if thin:
+        few = f"{thin[0]!r} has" if len(thin) == 1 else f"{len(thin):,} classes have"
+        return "continue", (
+            f"More labels would change little overall, but {few} fewer than "
+            f"{count(_FEWEST_PER_CLASS, 'label')}. Find a class to teach the model more of it."
+        )
+    if gain >= _SLIGHT:
+        return "slowing", f"More labels pay a little: {more} should put {added}."
+    return "stop", f"You can stop: {more} labels would probably put no more than 1% more right."

@@ -1,0 +1,136 @@
+"""Reading a table for the page, which needs every row at hand."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from tritrain.columns import ColumnOptions, Schema
+from tritrain.errors import InputError
+from tritrain.tables import ReadOptions, Table
+from tritrain.tables.cells import Cells, spell, spread
+from tritrain.tables.names import added_columns
+from tritrain.tables.sources import open_source
+from tritrain.targets.classes import Labels, has_label
+from tritrain.workflow.dataset import labels_in
+from tritrain.workflow.labeler import Labeler
+from tritrain.workflow.sample import priorities
+from tritrain.workflow.session.grid import Grid
+from tritrain.workflow.session.questions import plain
+from tritrain.workflow.session.starting.shelf import Entry
+from tritrain.workflow.state import TableState
+
+Options = Mapping[str, Any]
+
+KIND_OPTIONS = ("ignore", "use", "number", "categorical", "date", "text")
+_EXAMPLES, _EXAMPLE_LENGTH, _LOOKED_AT = 3, 60, 2_000
+_MOST_CLASSES_OFFERED = 100
+
+
+@dataclass(frozen=True, eq=False)
+class OpenTable:
+    """`state` and `own` have the table's own labels only. `table` has the rows of data."""
+
+    entry: Entry
+    options: Options
+    state: TableState
+    table: Table
+    own: Labels
+    order: np.ndarray  # The places of the rows, in the order in which random ones are drawn.
+
+    @classmethod
+    def read(cls, entry: Entry, target: str, options: Options) -> Self:
+        """Any question about the table is raised here."""
+        state = Labeler(entry.data, target, **{**options, "encoder": "words"}).state
+        state = state.with_options(**_about_labels(options, target := state.origin.target))
+        table = state.origin.whole(state.edits)
+        own = labels_in(table, target, state.recipe.columns, named=state.named)
+        order = np.argsort(priorities(np.arange(len(table.cells)), state.recipe.seed))
+        return cls(entry, options, state, table, own, order)
+
+    @property
+    def target(self) -> str:
+        return self.state.origin.target
+
+    @property
+    def schema(self) -> Schema:
+        return self.state.dataset.schema
+
+    @property
+    def about_labels(self) -> dict[str, Any]:
+        return _about_labels(self.options, self.target)
+
+    def with_kind(self, column: str, option: str | None) -> dict[str, Any]:
+        """The options with this one, or with none, for a column."""
+        if column not in self.table.cells or option not in (*KIND_OPTIONS, None):
+            raise InputError(f"{column!r} cannot be read as {option!r}.")
+        lists = {
+            name: [c for c in self.options.get(name, ()) if c != column]
+            + [column] * (name == option)
+            for name in KIND_OPTIONS
+        }
+        return {name: value for name, value in {**self.options, **lists}.items() if value != []}
+
+    def about(self, grid: Grid) -> dict[str, Any]:
+        described, read = self.state.describe(), {c.name: c for c in self.schema.columns}
+        chosen = {name: option for option in KIND_OPTIONS for name in self.options.get(option, ())}
+        columns = [
+            {
+                "name": name,
+                "kind": read[name].kind,
+                "reason": "as you chose" if name in chosen else read[name].reason,
+                "chosen": chosen.get(name),
+                "examples": _examples(self.table.cells[name]),
+            }
+            for name in grid.columns
+        ]
+        notes = described["reading"] + described["notes"]
+        if is_new := self.state.origin.is_new_target:
+            notes.remove(self.state.origin.notes[0])
+        return {
+            "is_new_target": is_new,
+            "name": described["source"],
+            "target": self.target,
+            "columns": columns,
+            "notes": list(filter(None, map(plain, notes))),
+        }
+
+
+def preview(entry: Entry, options: Options) -> dict[str, Any]:
+    """The columns to choose a target from. Those that look like one are `likely`."""
+    reading = {name: value for name, value in options.items() if hasattr(ReadOptions, name)}
+    source = open_source(entry.data, ReadOptions(**reading))
+    cells, columns = next(source.first_blocks()).data_rows().cells, []
+    for name in cells.columns.drop(added_columns(cells.columns, None)):
+        filled = cells[name][has_label(cells[name], ColumnOptions())]
+        n_values, share = len(Cells(filled).spellings), len(filled) / max(len(cells), 1)
+        may_be_classes = n_values <= min(_MOST_CLASSES_OFFERED, max(len(filled) / 2, 5))
+        columns.append(
+            {
+                "name": name,
+                "filled": share,
+                "examples": _examples(filled),
+                "is_likely": may_be_classes and share < 0.5,
+            }
+        )
+    return {"columns": columns}
+
+
+def _about_labels(options: Options, target: str) -> dict[str, Any]:
+    """Once the table's own labels have passed, a class that is named on the page is no question."""
+    return {
+        "categorical": [*options.get("categorical", ()), target],
+        "unlabeled": options.get("unlabeled") or "",
+    }
+
+
+def _examples(column: pd.Series) -> list[str]:
+    some = column.iloc[spread(len(column), _LOOKED_AT)] if len(column) else column
+    found: dict[str, None] = {}
+    for text in filter(str.strip, map(spell, some)):
+        found[text[:_EXAMPLE_LENGTH] + "…" * (len(text) > _EXAMPLE_LENGTH)] = None
+        if len(found) == _EXAMPLES:
+            break
+    return list(found)
