@@ -15,6 +15,7 @@ import typer
 
 from tritrain.cli.compare import compare
 from tritrain.cli.labeling import demo, label, predict, suggest
+from tritrain.cli.open import open_page
 from tritrain.cli.reproduce import reproduce
 from tritrain.cli.terminal import MessageHandler, say
 from tritrain.errors import InputError
@@ -27,6 +28,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command("open")(open_page)
 for command in (demo, label, predict, suggest, compare, reproduce):
     app.command()(command)
 

@@ -1,0 +1,112 @@
+// Choosing a class: by its key, by a click, or by typing part of its name or a new one.
+
+import { dot, fill, h } from "./dom.js";
+
+const DIGITS = [..."1234567890"];
+const MOST_SHOWN = 200;
+
+/** Each class's key, if it has one. Classes that are digits get their own. */
+function keysOf(classes) {
+  if (classes.every((name) => DIGITS.includes(name))) return classes;
+  const areNumbers = classes.length > DIGITS.length && classes.some((name) => /^\d/.test(name));
+  return areNumbers ? [] : DIGITS;
+}
+
+/** The best first: the name itself, then its start, the start of a word, and anywhere. */
+function matching(classes, typed) {
+  const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replaceAll("_", " ");
+  const [wanted, words] = [plain(typed), plain(typed).split(/\s+/)];
+  const rank = (name) =>
+    [
+      name.toLowerCase() === typed.toLowerCase(),
+      plain(name).startsWith(wanted),
+      words.every((word) => ` ${plain(name)}`.includes(` ${word}`)),
+      words.every((word) => plain(name).includes(word)),
+    ].indexOf(true);
+  return classes.filter((name) => rank(name) >= 0).sort((a, b) => rank(a) - rank(b));
+}
+
+export function classPicker(session, onPick, current = null) {
+  let choices = [];
+  let active = 0;
+  let drawn = "";
+  const buttons = h("div", { class: "choices", role: "group", "aria-label": "Classes" });
+  const hint = h("span", { class: "unseen", role: "status" });
+  const input = h("input", {
+    type: "text",
+    maxlength: 200,
+    autocomplete: "off",
+    autocapitalize: "off",
+    spellcheck: "false",
+    enterkeyhint: "done",
+    "aria-label": "Find a class, or name a new one",
+    oninput: () => ((active = 0), draw()),
+  });
+
+  function pick(name) {
+    input.value = "";
+    input.blur();
+    onPick(name);
+    draw();
+  }
+
+  function draw() {
+    const [classes, typed] = [session.classes, input.value.trim().replace(/\s+/g, " ")];
+    if (drawn === (drawn = JSON.stringify([classes, typed, active]))) return;
+    const isNew = typed && !classes.some((name) => name.toLowerCase() === typed.toLowerCase());
+    const keys = typed ? [] : keysOf(classes);
+    choices = [...(typed ? matching(classes, typed) : classes).slice(0, MOST_SHOWN), ...(isNew ? [typed] : [])];
+    input.placeholder = classes.length ? "Type to find or add a class" : "Type a name for this row’s class";
+    buttons.classList.toggle("many", classes.length > DIGITS.length);
+    fill(
+      buttons,
+      choices.map((name, place) => {
+        const [isActive, exists] = [typed && place === active, classes.includes(name)];
+        return h(
+          "button",
+          {
+            type: "button",
+            class: isActive ? "choice active" : "choice",
+            "data-key": `class ${name}`,
+            "aria-keyshortcuts": keys[place],
+            "aria-current": name === current && "true",
+            onclick: () => pick(name),
+          },
+          exists ? dot(session, name) : h("span", { class: "soft" }, "New class"),
+          h("bdi", {}, name),
+          (isActive || keys[place]) && h("kbd", { "aria-hidden": "true" }, isActive ? "Enter" : keys[place]),
+        );
+      }),
+    );
+    fill(hint, typed && `Enter chooses ${choices[active]}`);
+    buttons.querySelector(".active")?.scrollIntoView({ block: "nearest" });
+  }
+
+  /** Returns whether the key was the picker's. */
+  function handleKey(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return false;
+    const isTyping = event.target === input;
+    if (isTyping && input.value.trim()) {
+      const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+      if (step) active = (active + step + choices.length) % choices.length;
+      else if (event.key === "Enter") pick(choices[active]);
+      else if (event.key === "Escape") (input.value = ""), input.blur();
+      else return true;
+      event.preventDefault();
+      draw();
+      return true;
+    }
+    if (isTyping && event.key === "Escape") input.blur();
+    if (isTyping || [...event.key].length !== 1 || event.key === " ") return false;
+    const name = session.classes[keysOf(session.classes).indexOf(event.key)];
+    if (name === undefined) input.focus();
+    else {
+      event.preventDefault();
+      if (!event.repeat) pick(name);
+    }
+    return true;
+  }
+
+  draw();
+  return { buttons, input: h("div", { class: "typing" }, input, hint), draw, handleKey };
+}
