@@ -80,7 +80,10 @@ class Fit:
         per_row = np.max(added / np.maximum(sizes, len(free) / n_classes / 2))
         for code, size in enumerate(sizes):
             wanted = max(_BALANCE * per_row * size - added[code], _FEWEST_ADDED)
-            surest = np.argsort(-probabilities[answers == code, code], kind="stable")[: size // 2]
+            # A class that gained no correction needs rows near its edge too, to hold its ground.
+            depth = 1 - min(added[code] / max(per_row * size, 1e-9), 1) / 2
+            surest = np.argsort(-probabilities[answers == code, code], kind="stable")
+            surest = surest[: int(depth * size)]
             step = max(int(len(surest) / wanted), 1)
             codes[free[answers == code][surest[::step]]] = code
         return codes
