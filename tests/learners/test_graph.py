@@ -8,6 +8,7 @@ from tritrain.learners.graphs.neighbors import nearest, squared_distances
 from tritrain.learners.graphs.propagation import (
     neighborhood_width,
     propagate,
+    settle,
     similarities,
     transitions,
 )
@@ -75,6 +76,12 @@ def test_propagation_equals_the_papers_matrix_steps():
     flows = transitions(neighbors, weights)
     found, _ = propagate(neighbors[:12], flows[:12], labels, 3, max_iter=2000, tol=1e-12)
     assert_allclose(found, expected, atol=1e-8)
+    assert_allclose(settle(flows[:12], labels, 3), expected[:12], atol=1e-8)
+
+
+def test_settling_reaches_twins_far_from_every_seed_and_no_island():
+    flows = np.array([[1, 1, 0, 3e-200, 0], [1, 1, 0, 0, 1e-200], [0, 0, 1, 0, 0]])
+    assert_allclose(settle(flows, np.array([0, 1]), 2), [[0.75, 0.25], [0.75, 0.25], [0, 0]])
 
 
 def test_width_is_positive_among_twins():

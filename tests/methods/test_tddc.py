@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
 from sklearn.datasets import load_wine, make_moons
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -86,6 +87,33 @@ def test_credibility_tells_right_pseudo_labels_from_wrong(n_rows):
     assert check.score(Sample(task.unlabeled, 1 - truth[12:])) == 0
 
 
+def beliefs_and_the_papers(n_labels):
+    """Ours, and those of the paper's steps on the complete graph, for as many drawn rows."""
+    points, truth = make_moons(2 * n_labels, noise=0.3, random_state=0)
+    codes = np.where(np.arange(len(truth)) < n_labels, truth, -1)
+    task = Task(Rows.fit(points), codes, 2, np.random.default_rng(0))
+    check, drawn = Credibility(task), Sample(task.unlabeled, truth[n_labels:])
+    nodes = np.vstack([check._points, task.rows.scaled[n_labels:]])
+    weights = np.exp(-cdist(nodes, nodes, "sqeuclidean") / check._width)
+    flows = (weights / weights.sum(axis=0))[: n_labels // 2]
+    flows /= flows.sum(axis=1, keepdims=True)
+    seeds = np.eye(2)[np.concatenate([check._seed_labels, drawn.labels])]
+    steps = np.eye(len(nodes))
+    steps[: len(flows)] = flows
+    limit = np.linalg.matrix_power(steps, 2**40)[: len(flows), len(flows) :] @ seeds
+    return check.beliefs(drawn), limit
+
+
+@pytest.mark.parametrize("n_labels", [20, 110])
+def test_credibility_is_exact_at_the_papers_sizes(n_labels):
+    assert_allclose(*beliefs_and_the_papers(n_labels), atol=1e-3)
+
+
+def test_credibility_on_the_sparse_graph_stays_near_the_complete_one():
+    ours, expected = beliefs_and_the_papers(320)
+    assert np.mean(ours.argmax(axis=1) == expected.argmax(axis=1)) > 0.97
+
+
 def test_a_draw_must_match_the_best_score_so_far(monkeypatch):
     scores = iter([0.6, 0.5, 0.4, 0.6, 0.8] + [0.7] * 10)
     monkeypatch.setattr(Credibility, "score", lambda self, drawn: next(scores))
@@ -118,6 +146,21 @@ def test_the_rebuild_changes_only_members_that_have_grown_alike():
 
     assert members(cap=False) != members(cap=False, rebuild=False)
     assert members(max_iter=0, max_trials=1) == members(max_iter=0, max_trials=1, rebuild=False)
+
+
+def test_members_are_rebuilt_though_no_candidate_was_accepted():
+    def predictions(seed, rebuild):
+        model = TDDCClassifier(max_trials=1, cap=False, rebuild=rebuild, random_state=seed)
+        return model.fit(X, Y).predict_proba(X).tolist()
+
+    assert any(predictions(seed, True) != predictions(seed, False) for seed in range(5))
+
+
+def test_a_full_tree_takes_rows_once_and_later_if_its_draws_failed(monkeypatch):
+    scores = iter([0.6] + [0.5] * 10 + [0.6, 0.6])
+    monkeypatch.setattr(Credibility, "score", lambda self, drawn: next(scores))
+    history = TDDCClassifier(random_state=0).fit(X, Y).history_
+    assert [step["taken"] for step in history] == [30, 0, 30, 0, 30, 0, 0, 0, 0]
 
 
 @pytest.mark.parametrize("max_trials", [1, 2, 3])

@@ -1,4 +1,4 @@
-"""Label propagation (Zhu and Ghahramani, 2002) on a graph held as each node's neighbors.
+"""Label propagation (Zhu and Ghahramani, 2002) on a dense graph, or on each node's neighbors.
 
 Equation numbers are those of Wang and Chen (2022).
 """
@@ -23,6 +23,40 @@ def transitions(neighbors: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Equation 6: each edge's weight over the sum of the weights that reach the same neighbor."""
     totals = np.bincount(neighbors.ravel(), weights.ravel())
     return weights / np.maximum(totals, 1e-300)[neighbors]
+
+
+def settle(flows: np.ndarray, seed_labels: np.ndarray, n_classes: int) -> np.ndarray:
+    """The free nodes' Y in the limit of `propagate`, solved exactly on a small dense graph.
+
+    `flows` has a row for each free node, and a column for each free node and then each seed.
+    """
+    n_free = len(flows)
+    from_seeds = flows[:, n_free:] @ np.eye(n_classes)[seed_labels]
+    return _eliminate(np.hstack([flows[:, :n_free], from_seeds]))[:, n_free:]
+
+
+@kernel
+def _eliminate(flows: np.ndarray) -> np.ndarray:
+    """Route the flows around one free node after another, until all of them come from classes.
+
+    Nothing is subtracted, so rows that are barely tied to a seed come out as exact as any.
+    """
+    n_free, width = flows.shape
+    for node in range(n_free):
+        onward, total = flows[node, node + 1 :], 0.0
+        for place in range(len(onward)):
+            total += onward[place]
+        for place in range(len(onward) if total > 0 else 0):
+            onward[place] /= total
+        for later in range(node + 1, n_free):
+            share, own = flows[later, node], flows[later, node + 1 :]
+            for place in range(len(onward)):
+                own[place] += share * onward[place]
+    for node in range(n_free - 1, -1, -1):
+        for later in range(node + 1, n_free):
+            for label in range(n_free, width):
+                flows[node, label] += flows[node, later] * flows[later, label]
+    return flows
 
 
 def propagate(

@@ -110,11 +110,12 @@ class TDDCClassifier(SemiSupervisedClassifier):
         )
         for learner in learners[len(states) :]:
             states.append(self._stand_in(task, learner, states, trials))
+        accepted = [trial.diversity for trial in trials if trial.kept]
+        least_at_start = min(accepted or self._divergences(states))
 
         log = run_rounds(task, states, TDDCRules(task, self.cap, self.credibility), self.max_iter)
 
-        least_accepted = min((trial.diversity for trial in trials if trial.kept), default=0.0)
-        if self.rebuild and self._mean_divergence(states) < least_accepted:
+        if self.rebuild and sum(self._divergences(states)) < 3 * least_at_start:
             states = [self._rebuilt(task, state) for state in states]
         return log.result(Vote(tuple(state.member for state in states)))
 
@@ -132,9 +133,9 @@ class TDDCClassifier(SemiSupervisedClassifier):
         decorator = Decorator(task, task.labeled_rows, task.labeled.labels, self.artificial_share)
         return next(decorator.candidates(learner, Average(tuple(s.member for s in states))))
 
-    def _mean_divergence(self, states: list[MemberState]) -> float:
-        pairs = list(combinations(states, 2))
-        return sum(divergence(a.on_probe, b.on_probe, self.divergence) for a, b in pairs) / 3
+    def _divergences(self, states: list[MemberState]) -> list[float]:
+        pairs = combinations(states, 2)
+        return [divergence(a.on_probe, b.on_probe, self.divergence) for a, b in pairs]
 
     def _rebuilt(self, task: Task, state: MemberState) -> MemberState:
         """One DECORATE trial on the member's own training rows."""
