@@ -17,6 +17,10 @@ from .methods.tri_training.disagreement import (
 from .methods.tri_training.edited import (
     EditedTriTrainingClassifier as EditedTriTrainingClassifier,
 )
+from .methods.tri_training.multi_task import (
+    MultiTaskTriTrainingClassifier as MultiTaskTriTrainingClassifier,
+)
+from .methods.tri_training.safe import SafeTriTrainingClassifier as SafeTriTrainingClassifier
 from .methods.tri_training.tddc import TDDCClassifier as TDDCClassifier
 from .methods.trio.classifier import TrioClassifier as TrioClassifier
 from .model.file import load as load

@@ -17,6 +17,8 @@ METHODS = {
     "tri": "TriTrainingClassifier",
     "tri-d": "DisagreementTriTrainingClassifier",
     "tce": "CrossEntropyTriTrainingClassifier",
+    "safe-tri": "SafeTriTrainingClassifier",
+    "mt-tri": "MultiTaskTriTrainingClassifier",
     "de-tri": "EditedTriTrainingClassifier",
     "co-training": "CoTrainingClassifier",
     "co-forest": "CoForestClassifier",

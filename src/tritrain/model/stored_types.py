@@ -40,6 +40,7 @@ STORED_TYPES = {
     "naive bayes": "learners.linear.bayes.GaussianBayes",
     "naive bayes member": "methods.core.simple_members.BayesMember",
     "neighbors member": "methods.propagation.NeighborVote",
+    "network head": "methods.tri_training.multi_task.HeadMember",
     "scikit-learn member": "methods.core.adapter.AdaptedMember",
     "view member": "methods.co_training.views.ViewMember",
     "reencoded member": "methods.core.reencoded.Reencoded",
@@ -48,6 +49,7 @@ STORED_TYPES = {
     "majority vote": "methods.core.members.Vote",
     "product": "methods.co_training.classic.Product",
     "weighted vote": "methods.co_training.democratic.GroupVote",
+    "safe mixture": "methods.tri_training.safe.SafeMixture",
     # Trio.
     "trio": "methods.trio.ensemble.TrioModel",
     "rank scaling": "methods.trio.geometry.RankScaler",

@@ -9,7 +9,7 @@ import numpy as np
 from tritrain.methods.core.base import SemiSupervisedClassifier
 from tritrain.methods.core.members import TreeLearner, Vote, choose_learners
 from tritrain.methods.core.rounds import Decision, MemberState, Peers, run_rounds
-from tritrain.methods.core.task import Result, Sample, Task
+from tritrain.methods.core.task import Learner, Result, Sample, Task
 
 ROUNDING = 1e-9  # Votes and errors are ratios of counts, and often meet a bound exactly.
 
@@ -29,8 +29,14 @@ def rows_to_take(error: float, last_error: float, last_size: int, offered: int) 
     return 0
 
 
+def bootstrapped(task: Task, learners: list[Learner]) -> list[MemberState]:
+    """The members at the start, each fitted on its own bootstrap of the labeled rows."""
+    members = task.fit_each(learners, [task.labeled.bootstrap(task.rng) for _ in learners])
+    return [MemberState(task, *pair) for pair in zip(learners, members, strict=True)]
+
+
 class TriTrainingRules:
-    """Zhou and Li's rules. The other forms each replace one of `pair_error`, `offer` and `vet`."""
+    """Zhou and Li's rules. The other forms each replace some of the steps that `decide` takes."""
 
     def __init__(self, task: Task) -> None:
         self.task = task
@@ -47,6 +53,10 @@ class TriTrainingRules:
         """Which unlabeled rows are offered, as a mask."""
         return peers[0].votes == peers[1].votes
 
+    def last_size(self, state: MemberState) -> int:
+        """The rows that the member took last time, as equation 2 counts them."""
+        return len(state.pseudo_labels)
+
     def vet(self, offer: Sample, size: int) -> Decision:
         """Choose the `size` rows to take."""
         return Decision(offer.draw(size, self.task.rng), offered=len(offer))
@@ -55,7 +65,7 @@ class TriTrainingRules:
         if error >= state.last_error:
             return Decision(outcome="the other two members' error did not fall far enough")
         offered = np.flatnonzero(self.offer(state, peers))
-        size = rows_to_take(error, state.last_error, len(state.pseudo_labels), len(offered))
+        size = rows_to_take(error, state.last_error, self.last_size(state), len(offered))
         if size == 0:
             outcome = "too few rows were offered to outweigh their noise"
             return Decision(outcome=outcome, offered=len(offered))
@@ -104,8 +114,6 @@ class TriTrainingClassifier(SemiSupervisedClassifier):
     max_iter: int = 50
 
     def _learn(self, task: Task) -> Result:
-        learners = choose_learners(task, self.estimator, [TreeLearner()] * 3)
-        members = task.fit_each(learners, [task.labeled.bootstrap(task.rng) for _ in learners])
-        states = [MemberState(task, *pair) for pair in zip(learners, members, strict=True)]
+        states = bootstrapped(task, choose_learners(task, self.estimator, [TreeLearner()] * 3))
         log = run_rounds(task, states, self._rules(task), self.max_iter)
         return log.result(Vote(tuple(state.member for state in states)))

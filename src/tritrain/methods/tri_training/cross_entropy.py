@@ -26,7 +26,7 @@ class CrossEntropyTriTrainingClassifier(TriTrainingClassifier):
     References
     ----------
     Zhang, Chen and Zhang, "Safe tri-training algorithm based on cross entropy",
-    RoundLog of Computer Research and Development 58(1), 2021.
+    Journal of Computer Research and Development 58(1), 2021.
     """
 
     _rules = CrossEntropyRules
