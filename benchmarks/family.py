@@ -23,6 +23,7 @@ PLAIN_TREE = DecisionTreeClassifier()
 CONTESTS = {
     "co-training": ("co-training", {}, "co-training"),
     "co-training, vertical": ("co-training", {"vertical": True}, "co-training"),
+    "co-training, entropy": ("co-training", {"views": "entropy"}, "co-training"),
     "co-training, plain tree": ("co-training", {"estimator": PLAIN_TREE}, "co-training"),
     "co-forest": ("co-forest", {}, "co-forest"),
     "co-bagging": ("co-bagging", {}, "co-bagging"),

@@ -34,8 +34,9 @@ from tritrain.methods.co_training.democratic import (
     accuracy_interval,
     weighty_majority,
 )
-from tritrain.methods.co_training.rasco import column_chances
+from tritrain.methods.co_training.views import deal_evenly, information_shares
 from tritrain.methods.core.pools import Pool, class_quotas, most_confident
+from tritrain.methods.core.rounds import MemberState
 from tritrain.methods.core.task import Sample, Task
 from tritrain.methods.registry import make_method
 from tritrain.methods.setred import has_few_cut_edges
@@ -122,6 +123,31 @@ def test_vertical_co_training_averages_every_round():
     assert_allclose(vertical.predict_proba(X), np.mean([m.predict_proba(X) for m in each], axis=0))
 
 
+def test_columns_are_dealt_to_the_view_that_has_less():
+    views = deal_evenly(np.array([2, 3, 5, 7, 8]), np.array([0.1, 0.4, 0.25, 0.2, 0.05]))
+    assert [view.tolist() for view in views] == [[2, 3], [5, 7, 8]]
+
+
+def test_views_by_entropy_have_equal_information():
+    # Of four classes, the first column tells all (ln 4), and the others a half each (ln 2).
+    truth = np.arange(48) % 4
+    X = np.column_stack([truth, truth // 2, truth % 2]).astype(float)
+    y = np.where(np.arange(48) < 40, truth, -1)
+    model = CoTrainingClassifier(GaussianNB(), views="entropy", max_iter=1).fit(X, y)
+    views = model.model_.first, model.model_.second
+    assert [view.columns.tolist() for view in views] == [[0], [1, 2]]
+    assert_array_equal(model.transduction_, truth)
+
+
+@pytest.mark.parametrize("n_columns", [1, 30_000])
+def test_views_by_entropy_of_one_column_and_of_a_wide_sparse_matrix(n_columns):
+    truth = np.arange(400) % 2
+    X = sparse.csr_array(np.tile(truth[:, None], min(n_columns, 4)).astype(float))
+    X.resize(400, n_columns)
+    model = CoTrainingClassifier(views="entropy", max_iter=1, random_state=0)
+    assert model.fit(X, np.where(np.arange(400) < 20, truth, -1)).score(X, truth) == 1
+
+
 def shop():
     truth = np.arange(60) % 2
     frame = pd.DataFrame({"id": [f"k{i}" for i in range(60)], "size": truth + np.arange(60) / 100})
@@ -163,6 +189,7 @@ def test_views_of_a_wide_sparse_matrix_stay_apart():
     ("views", "message"),
     [
         (["size", "color"], "two lists of columns"),
+        ("random", '"entropy" or two lists'),
         ([["size"]], "two lists of columns"),
         ([["size"], ["colour"]], "no column 'colour'"),
         ([["size"], []], "View 2 has no column"),
@@ -175,12 +202,20 @@ def test_bad_views_are_named(views, message):
 
 
 def test_co_bagging_teaches_each_member_what_the_others_are_sure_of():
-    unlabeled = [[0.51, 0.1], [0.52, 0.9], [0.2, 0.53], [0.8, 0.48], [0.4, 0.6]]
+    unlabeled = [[0.51, 0.1], [0.52, 0.9], [0.2, 0.47], [0.8, 0.58], [0.4, 0.6]]
     X, y = np.array([[0, 0], [1, 1]] * 10 + unlabeled), [0, 1] * 10 + [-1] * 5
     model = CoBaggingClassifier([Reader(0), Reader(1)], n_estimators=2, max_iter=1, random_state=0)
     first, second = (member.classifier for member in model.fit(X, y).model_.members)
     assert first.taught_ == {0: 0, 1: 1, 0.51: 0, 0.52: 1}
-    assert second.taught_ == {0: 0, 1: 1, 0.53: 0, 0.48: 1}
+    assert second.taught_ == {0: 0, 1: 1, 0.47: 0, 0.58: 1}
+
+
+def test_co_bagging_drops_a_row_on_which_the_first_committee_disagrees():
+    # The second member picks both rows for the first, but their mean puts the last in class 0.
+    X, y = np.array([[0, 0], [1, 1]] * 10 + [[0.3, 0.2], [0.1, 0.7]]), [0, 1] * 10 + [-1] * 2
+    model = CoBaggingClassifier([Reader(0), Reader(1)], n_estimators=2, random_state=0).fit(X, y)
+    assert [(step["offered"], step["taken"]) for step in model.history_] == [(2, 1), (0, 0)]
+    assert model.model_.members[0].classifier.taught_ == {0: 0, 1: 1, 0.3: 0}
 
 
 def test_co_forest_counts_errors_on_confident_out_of_bag_rows():
@@ -270,7 +305,7 @@ def test_rasco_moves_the_committees_surest_rows():
 
 def test_rel_rasco_favors_columns_that_tell_the_label():
     X, y = np.array([[0, 0.0], [0, 1], [1, 0], [1, 1]]), [0, 0, 1, 1]
-    chances = column_chances(task_of(y, X), np.arange(2))
+    chances = information_shares(task_of(y, X), np.arange(2))
     assert_allclose(chances, np.array([np.log(2), 0.001]) / (np.log(2) + 0.001))
     for relevance, expected in [(True, {0}), (False, {0, 1})]:
         model = RascoClassifier(Reader(), relevance=relevance, random_state=0).fit(X, y)
@@ -289,13 +324,22 @@ def test_rel_rasco_favors_columns_that_tell_the_label():
 def test_setred_weighs_the_edges_to_other_labels(labels, prior, kept):
     # The candidate at 0 has edges to -1 (weight 1/2) and 3 (1/4), and none to 4.
     points, priors = np.array([[-1.0], [3], [4], [0]]), np.array([prior, 1 - prior])
-    assert has_few_cut_edges(points, np.array([*labels, 0]), 1, priors).tolist() == [kept]
+    assert has_few_cut_edges(points, np.array([*labels, 0]), 1, priors, 0.1).tolist() == [kept]
 
 
-def test_setred_leaves_out_a_candidate_among_other_labels():
+@pytest.mark.parametrize(("significance", "taken"), [(0.1, 1), (0.05, 0)])
+def test_setred_cuts_at_its_significance(significance, taken):
+    # Two edges of one weight, one of them cut, and a prior of 1/7: 1.44 deviations below the
+    # mean, which passes 10% (1.28) and not 5% (1.64).
+    X = np.array([[0.1], [0.3], [0.6], [0.7], [0.8], [0.9], [1.0], [0.2]])
+    model = SetredClassifier(Reader(), significance=significance).fit(X, [0] + [1] * 6 + [-1])
+    assert [step["taken"] for step in model.history_] == [taken]
+
+
+def test_setred_drops_a_candidate_among_other_labels_for_good():
     X = np.array([[0, 0], [0.1, 0], [0.9, 9], [1, 9], [0.05, -1], [0.6, 0]])
-    model = SetredClassifier(Reader(), max_iter=2).fit(X, [0, 0, 1, 1, -1, -1])
-    assert [(step["offered"], step["taken"]) for step in model.history_] == [(2, 1), (1, 0)]
+    model = SetredClassifier(Reader()).fit(X, [0, 0, 1, 1, -1, -1])
+    assert [(step["offered"], step["taken"]) for step in model.history_] == [(2, 1)]
     assert model.model_.classifier.taught_ == {0: 0, 0.1: 0, 0.9: 1, 1: 1, 0.05: 0}
 
 
@@ -310,8 +354,30 @@ def test_editing_relabels_or_drops_each_offered_row():
     assert "no offered row" in rules.vet(Sample(np.array([8]), np.array([1])), 1).outcome
 
 
+def test_editing_remembers_how_many_rows_it_drew():
+    X = np.array([[0.0], [1], [10], [11], [12], [20], [21], [0.4], [11.4], [19]])
+    task = task_of([0, 0, 0, 1, 2, 1, 1, -1, -1, -1], X)
+    rules, peers = EditingRules(task), [SimpleNamespace(votes=np.zeros(3, int))] * 2
+    taken = rules.decide(MemberState(task, None, None), peers, 0.1).pseudo_labels
+    assert len(taken) == 2
+    # The same three rows are no larger an offer, though editing kept only two of them.
+    again = rules.decide(MemberState(task, None, None, taken, 0.1), peers, 0.0)
+    assert "too few rows" in again.outcome
+
+
 @pytest.mark.parametrize(
-    "name", ["co-training", "co-forest", "co-bagging", "democratic", "rasco", "setred", "de-tri"]
+    "name",
+    [
+        "co-training",
+        "co-forest",
+        "co-bagging",
+        "democratic",
+        "rasco",
+        "setred",
+        "de-tri",
+        "safe-tri",
+        "mt-tri",
+    ],
 )
 def test_a_rare_class_stays_near_its_share(name):
     shares = []

@@ -1,6 +1,7 @@
 """SETRED: self-training with editing."""
 
 from dataclasses import dataclass, field
+from numbers import Real
 from statistics import NormalDist
 from typing import Any, ClassVar
 
@@ -14,11 +15,15 @@ from tritrain.methods.core.pools import Pool
 from tritrain.methods.core.round_log import RoundLog
 from tritrain.methods.core.task import Result, Task
 
-_LOWEST_TENTH = NormalDist().inv_cdf(0.1)
+_LEVEL = Allowed("a number between 0 and 1", lambda v: isinstance(v, Real) and 0 < float(v) < 1)
 
 
 def has_few_cut_edges(
-    points: np.ndarray, labels: np.ndarray, n_candidates: int, priors: np.ndarray
+    points: np.ndarray,
+    labels: np.ndarray,
+    n_candidates: int,
+    priors: np.ndarray,
+    significance: float,
 ) -> np.ndarray:
     """For the last points: do their edges to other labels weigh clearly less than by chance?"""
     neighbors, distances = relative_neighbors(points, n_candidates)
@@ -27,17 +32,21 @@ def has_few_cut_edges(
     cut = np.sum(weights * (labels[neighbors] != own[:, None]), axis=1)
     mean = (1 - priors[own]) * weights.sum(axis=1)
     variance = priors[own] * (1 - priors[own]) * np.sum(weights**2, axis=1)
-    return (cut == 0) | (cut <= mean + _LOWEST_TENTH * np.sqrt(variance))
+    return (cut == 0) | (cut <= mean + NormalDist().inv_cdf(significance) * np.sqrt(variance))
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class SetredClassifier(SemiSupervisedClassifier):
     """Self-training that keeps a pseudo-label only if the row's neighbors bear it out.
 
+    A row that they do not bear out is never proposed again.
+
     Parameters
     ----------
     estimator : classifier, default=None
         The member. None is the built-in decision tree.
+    significance : float, default=0.1
+        A row's edges to other labels must weigh so little that chance does it at most this often.
     pool_size : int or None, default=200
         The unlabeled rows drawn in each round. None is all of them.
     max_iter : int, default=40
@@ -50,9 +59,13 @@ class SetredClassifier(SemiSupervisedClassifier):
     Li and Zhou, "SETRED: self-training with editing", PAKDD, 2005.
     """
 
-    _allowed: ClassVar[dict[str, Allowed]] = {"pool_size": optional(whole_number(1))}
+    _allowed: ClassVar[dict[str, Allowed]] = {
+        "significance": _LEVEL,
+        "pool_size": optional(whole_number(1)),
+    }
 
     estimator: Any = field(default=None, kw_only=False)
+    significance: float = 0.1
     pool_size: int | None = 200
     max_iter: int = 40
 
@@ -65,15 +78,15 @@ class SetredClassifier(SemiSupervisedClassifier):
         for _ in log.until_empty(pool):
             pool.redraw()
             candidates = pool.pick(member)
+            pool.remove(candidates)
             new_points = task.rows.take(candidates.index).scaled
             passed = has_few_cut_edges(
                 np.vstack([points, new_points]), (labeled + candidates).labels,
-                len(candidates), priors,
+                len(candidates), priors, self.significance,
             )  # fmt: skip
             kept = candidates[passed]
             log.note(0, len(candidates), len(kept), "every candidate lay among other labels")
             if len(kept):
-                pool.remove(kept)
                 labeled, points = labeled + kept, np.vstack([points, new_points[passed]])
                 (member,) = task.fit_each(learners, [labeled])
         return log.result(member)

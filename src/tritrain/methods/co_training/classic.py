@@ -8,7 +8,12 @@ import numpy as np
 from tritrain.errors import InputError
 from tritrain.features.encoders import positions
 from tritrain.features.rows import Rows
-from tritrain.methods.co_training.views import Views, usable_columns
+from tritrain.methods.co_training.views import (
+    Views,
+    deal_evenly,
+    information_shares,
+    usable_columns,
+)
 from tritrain.methods.core.base import SemiSupervisedClassifier
 from tritrain.methods.core.members import Average, TreeLearner, choose_learners
 from tritrain.methods.core.parameters import SWITCH, Allowed, optional, whole_number
@@ -19,11 +24,15 @@ from tritrain.methods.core.task import Member, Result, Task
 _FLOOR = 1e-6
 
 _TWO_VIEWS = Allowed(
-    "two lists of columns",
+    '"entropy" or two lists of columns',
     lambda views: (
-        isinstance(views, list | tuple | np.ndarray)
-        and len(views) == 2
-        and all(np.iterable(view) and not isinstance(view, str) for view in views)
+        views == "entropy"
+        if isinstance(views, str)
+        else (
+            isinstance(views, list | tuple | np.ndarray)
+            and len(views) == 2
+            and all(np.iterable(view) and not isinstance(view, str) for view in views)
+        )
     ),
 )
 
@@ -51,8 +60,10 @@ class CoTrainingClassifier(SemiSupervisedClassifier):
     ----------
     estimator : classifier or list of two, default=None
         The members. None is the built-in decision tree, with Laplace's correction of its leaves.
-    views : two lists of names or positions, default=None
-        Each member's columns of X. None halves the columns at random.
+    views : two lists of names or positions, or "entropy", default=None
+        Each member's columns of X. None halves the columns at random. "entropy" deals them into
+        two views of equal information about the label: a reconstruction from Lu and Gong's
+        abstract.
     vertical : bool, default=False
         Keep every round's pair of members and average them all, not only the last.
     pool_size : int or None, default=75
@@ -68,6 +79,9 @@ class CoTrainingClassifier(SemiSupervisedClassifier):
 
     Katz, Caragea and Shabtai, "Vertical ensemble co-training for text classification",
     ACM Transactions on Intelligent Systems and Technology 9(2), 2017.
+
+    Lu and Gong, "A co-training method based on entropy and multi-criteria",
+    Applied Intelligence 51(6), 2021.
     """
 
     _allowed: ClassVar[dict[str, Allowed]] = {
@@ -101,8 +115,11 @@ class CoTrainingClassifier(SemiSupervisedClassifier):
 
     def _columns(self, task: Task) -> list[np.ndarray]:
         usable = usable_columns(task.rows)
-        if self.views is None:
-            halves = np.array_split(task.rng.permutation(usable), 2)
+        if self.views is None or isinstance(self.views, str):
+            if self.views is None:
+                halves = np.array_split(task.rng.permutation(usable), 2)
+            else:
+                halves = deal_evenly(usable, information_shares(task, usable))
             return [np.sort(half) if len(half) else usable for half in halves]
         views = [np.array(positions(view, task.rows.original), int) for view in self.views]
         for number, view in enumerate(views, 1):

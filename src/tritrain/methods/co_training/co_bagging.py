@@ -3,17 +3,21 @@
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+import numpy as np
+
 from tritrain.methods.core.base import SemiSupervisedClassifier
 from tritrain.methods.core.members import Average, TreeLearner, choose_learners
 from tritrain.methods.core.parameters import Allowed, optional, whole_number
 from tritrain.methods.core.pools import Pool
 from tritrain.methods.core.round_log import RoundLog
-from tritrain.methods.core.task import Result, Task
+from tritrain.methods.core.task import Member, Result, Sample, Task
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class CoBaggingClassifier(SemiSupervisedClassifier):
     """Members fitted on bootstraps, each given the rows of which the others are surest.
+
+    A row is dropped unless the first committee, which saw only given labels, agrees with its label.
 
     Parameters
     ----------
@@ -49,12 +53,26 @@ class CoBaggingClassifier(SemiSupervisedClassifier):
         samples = [task.labeled.bootstrap(task.rng) for _ in learners]
         members = task.fit_each(learners, samples)
         pool, log = Pool(task, self.pool_size), RoundLog(task, self.max_iter)
+        first_committee = Average(tuple(members))
         for _ in log.until_empty(pool):
+            picks = []
             for position in range(len(members)):
                 pool.redraw()
-                picked = pool.pick(Average((*members[:position], *members[position + 1 :])))
-                log.note(position, len(pool.shown), len(picked))
-                pool.remove(picked)
-                samples[position] += picked
+                picks.append(pool.pick(Average((*members[:position], *members[position + 1 :]))))
+                pool.remove(picks[-1])
+            for position, kept in enumerate(_confirmed(task, first_committee, picks)):
+                if n_picked := len(picks[position]):
+                    log.note(position, n_picked, len(kept), "the first committee disagreed")
+                else:
+                    log.note(position, 0, 0)
+                samples[position] += kept
             members = task.fit_each(learners, samples)
         return log.result(Average(tuple(members)))
+
+
+def _confirmed(task: Task, committee: Member, picks: list[Sample]) -> list[Sample]:
+    """Of each pick, the rows to which the committee gives the same label."""
+    rows = task.rows.take(np.concatenate([picked.index for picked in picks]))
+    votes = committee.probabilities(rows).argmax(axis=1)
+    each = np.split(votes, np.cumsum([len(picked) for picked in picks[:-1]]))
+    return [picked[picked.labels == own] for picked, own in zip(picks, each, strict=True)]

@@ -5,26 +5,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from tritrain.learners.information import mutual_information
-from tritrain.methods.co_training.views import Views, usable_columns
+from tritrain.methods.co_training.views import Views, information_shares, usable_columns
 from tritrain.methods.core.base import SemiSupervisedClassifier
 from tritrain.methods.core.members import Average, TreeLearner, choose_learners
 from tritrain.methods.core.parameters import SWITCH, Allowed, optional, whole_number
 from tritrain.methods.core.pools import Pool
 from tritrain.methods.core.round_log import RoundLog
 from tritrain.methods.core.task import Result, Task
-
-_LEAST_RELEVANCE = 1e-3  # In nats. Every column keeps a chance.
-
-
-def column_chances(task: Task, columns: np.ndarray) -> np.ndarray:
-    """Chances in proportion to each original column's mutual information with the label."""
-    information = mutual_information(task.labeled_rows.matrix, task.labeled.labels)
-    source = task.rows.source
-    relevance = np.full(columns.max() + 1, _LEAST_RELEVANCE)
-    # A date or a text is several matrix columns, and counts as the best of them.
-    np.maximum.at(relevance, source[source >= 0], information[source >= 0])
-    return relevance[columns] / relevance[columns].sum()
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -68,7 +55,7 @@ class RascoClassifier(SemiSupervisedClassifier):
 
     def _learn(self, task: Task) -> Result:
         columns = usable_columns(task.rows)
-        chances = column_chances(task, columns) if self.relevance else None
+        chances = information_shares(task, columns) if self.relevance else None
         half = max(len(columns) // 2, 1)
         learners = choose_learners(task, self.estimator, [TreeLearner()] * self.n_estimators)
         halves = [

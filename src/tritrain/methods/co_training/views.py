@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tritrain.features.rows import Rows
+from tritrain.learners.information import mutual_information
 from tritrain.learners.trees.grower import LEAF
 from tritrain.learners.trees.ranks import Ranks, rank_columns
 from tritrain.learners.trees.smoothing import SmoothedTree
@@ -13,10 +14,31 @@ from tritrain.learners.trees.tree import grow_tree
 from tritrain.methods.core.members import TreeLearner, TreeMember
 from tritrain.methods.core.task import Learner, Member, Sample, Task
 
+_LEAST_INFORMATION = 1e-3  # In nats. Every column counts for something.
+
 
 def usable_columns(rows: Rows) -> np.ndarray:
     """The positions of the original columns that reach the matrix."""
     return np.arange(rows.original.shape[1]) if rows.is_folded else np.unique(rows.source)
+
+
+def information_shares(task: Task, columns: np.ndarray) -> np.ndarray:
+    """Each original column's mutual information with the label, as a share of their sum."""
+    information = mutual_information(task.labeled_rows.matrix, task.labeled.labels)
+    source = task.rows.source
+    relevance = np.full(columns.max() + 1, _LEAST_INFORMATION)
+    # A date or a text is several matrix columns, and counts as the best of them.
+    np.maximum.at(relevance, source[source >= 0], information[source >= 0])
+    return relevance[columns] / relevance[columns].sum()
+
+
+def deal_evenly(columns: np.ndarray, shares: np.ndarray) -> list[np.ndarray]:
+    """Two views. From the largest share down, each column goes to the one that has less."""
+    in_second, lead = np.zeros(len(columns), bool), 0.0
+    for place in np.argsort(-shares, kind="stable"):
+        in_second[place] = lead > 0
+        lead += -shares[place] if in_second[place] else shares[place]
+    return [columns[~in_second], columns[in_second]]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,12 +1,13 @@
 """Tri-training with data editing (DE-Tri-training)."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from tritrain.features.rows import blocks
 from tritrain.learners.graphs.neighbors import nearest
-from tritrain.methods.core.rounds import Decision
+from tritrain.methods.core.rounds import Decision, MemberState
 from tritrain.methods.core.task import Sample
 from tritrain.methods.tri_training.classic import TriTrainingClassifier, TriTrainingRules
 
@@ -21,7 +22,19 @@ def shared_class(neighbor_labels: np.ndarray) -> np.ndarray:
     return np.where(is_shared, ordered[:, 1], _NO_CLASS)
 
 
+@dataclass(frozen=True)
+class EditedSample(Sample):
+    """What editing left of `n_drawn` rows."""
+
+    n_drawn: int = 0
+
+
 class EditingRules(TriTrainingRules):
+    def last_size(self, state: MemberState) -> int:
+        """Before editing, like the offer that it is compared with."""
+        taken = state.pseudo_labels
+        return taken.n_drawn if isinstance(taken, EditedSample) else 0
+
     def vet(self, offer: Sample, size: int) -> Decision:
         """Depuration: relabel each drawn row by its nearest labeled rows, or drop it."""
         drawn = offer.draw(size, self.task.rng).index
@@ -30,7 +43,8 @@ class EditingRules(TriTrainingRules):
         if not len(kept):
             outcome = "no offered row had two nearest labeled rows of one class"
             return Decision(outcome=outcome, offered=len(offer))
-        return Decision(Sample(kept, self._edited[kept]), offered=len(offer))
+        edited = EditedSample(kept, self._edited[kept], n_drawn=len(drawn))
+        return Decision(edited, offered=len(offer))
 
     @cached_property
     def _edited(self) -> np.ndarray:
