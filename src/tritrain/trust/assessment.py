@@ -2,11 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import count
 
 import numpy as np
 
-from tritrain.errors import InputError
 from tritrain.features.rows import Rows
 from tritrain.methods.core.base import SemiSupervisedClassifier
 from tritrain.targets import UNLABELED
@@ -16,13 +14,14 @@ from tritrain.trust.centroid import Centroid
 from tritrain.trust.confidence import fit_confidence
 from tritrain.trust.estimates.figures import Figures, Tested, find_figures
 from tritrain.trust.estimates.suspects import Suspect, find_suspects
-from tritrain.trust.estimates.verdict import Answers, Verdict, judge
+from tritrain.trust.estimates.verdict import Verdict
 from tritrain.trust.fit import Fit
-from tritrain.trust.folds import Folds, HeldOut, cross_validate
+from tritrain.trust.folds import Folds
 from tritrain.trust.outlook import Census, Outlook
-from tritrain.trust.sampling.detect import Kind, Sampling, detect_sampling
+from tritrain.trust.sampling.detect import Kind
 from tritrain.trust.sampling.drawn import drawn_run
 from tritrain.trust.support import halves, place
+from tritrain.trust.trial import Trial
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,91 +71,62 @@ def assess(
     folds, copies = Folds.draw(rows, fit.codes, np.flatnonzero(is_unlabeled), untested, groups, rng)
     if len(copies):  # They would also fool a method that tests itself.
         fit = fit.hiding(copies)
-    shortage = notes.too_few_labels(folds, len(fit.classes))
-    compares = is_unlabeled.any() and not shortage and fit.untested is None
-    done, total = count(1), len(folds) * (2 if compares else 1)
-
-    def on_fit() -> None:
-        progress(next(done), total)
-
-    held_out, raw = cross_validate(fit, folds, on_fit), fit.probabilities(rows)
     run, is_marked = drawn_run(order, ~is_unlabeled)
     is_drawn = np.isin(folds.labeled, run) & is_marked
-    sampling = Sampling(can_estimate=False)
-    if not shortage:
-        sampling = detect_sampling(rows, folds, held_out, is_drawn, rng)
-    verdict = Verdict()
-    said: list[str | None] = []
-    if compares and sampling.can_estimate:
-        try:
-            alone = fit.labeled_only()
-            tested_alone = cross_validate(fit, folds, on_fit, labeled_only=True).labeled
-            without = HeldOut(tested_alone, alone.probabilities(rows.take(folds.probe)))
-            verdict = _compare(HeldOut(held_out.labeled, raw[folds.probe]), without, folds)
-        except InputError:  # Such as a column of text whose few labeled rows share no word.
-            said.append(notes.NO_COMPARISON)
-    falls_back = fall_back and verdict.word == "hurt"
-    if falls_back:
-        fit, held_out, rows = alone, without, alone.encoded(rows)
-        raw = fit.probabilities(rows)
-    progress(total, total)
+    trial = Trial.run(fit, folds, is_drawn, fall_back, rng, progress)
+    rows, sampling = trial.rows, trial.sampling
 
-    confidence = fit_confidence(rows, order, folds, held_out, sampling, is_drawn)
-    placed = place(rows, confidence.support)
-    vouched = placed.vouched
-    probabilities = confidence.calibration.apply(raw, vouched)
-    tested = Tested.of(folds, held_out, confidence.calibration, vouched, is_drawn)
+    confidence = fit_confidence(rows, order, folds, trial.held_out, sampling, is_drawn)
+    calibration, placed = confidence.calibration, place(rows, confidence.support)
+    probabilities = calibration.apply(trial.answers, placed.vouched)
+    tested = Tested.of(folds, trial.held_out, calibration, placed.vouched, is_drawn)
     tested = tested.with_audit(probabilities[withheld], codes[withheld])
-    plain = confidence.calibration.apply(raw[is_unlabeled])
-    given = np.bincount(codes[~is_unlabeled], minlength=len(fit.classes))
-    figures = find_figures(
-        tested,
-        probabilities[is_unlabeled],
-        plain,
-        sampling,
-        confidence.shares,
-        given,
+    filled, undoubted = probabilities[is_unlabeled], calibration.apply(trial.answers[is_unlabeled])
+    given, n_rows = (
+        np.bincount(codes[~is_unlabeled], minlength=len(fit.classes)),
         n_rows or len(rows),
     )
-    estimator = fit.estimator()
-    estimator.transduction_ = np.where(is_unlabeled, probabilities.argmax(axis=1), codes)
+    figures = find_figures(tested, filled, undoubted, sampling, confidence.shares, given, n_rows)
 
-    doubts = notes.doubts(shortage, sampling, figures.accuracy is not None)
-    said = [*doubts, *said, notes.copies(len(copies)), notes.STORES_ROWS * estimator.stores_rows]
-    if not is_unlabeled.any():
-        said.append(notes.ALL_LABELED)
-    else:
-        said.append(notes.FELL_BACK if falls_back else notes.no_pseudo_labels(estimator))
-        is_random = not shortage and sampling.kind == "random"
-        if sampling.kind != "per class":
-            answers = probabilities[is_unlabeled]
-            said.append(notes.vanished_classes(answers, given, fit.classes, is_random))
+    estimator = trial.fit.estimator()
+    estimator.transduction_ = np.where(is_unlabeled, probabilities.argmax(axis=1), codes)
+    doubts = notes.doubts(trial.shortage, sampling, figures.accuracy is not None)
     others = halves(order)[1]
-    census = Census.of(probabilities[others], placed.take(others))
-    judged = probabilities[is_unlabeled] if is_unlabeled.any() else tested.probabilities
-    mean = float(judged.max(axis=1).mean())
-    plain_held_out = replace(confidence.calibration, class_weights=(), ceilings=()).apply(
-        held_out.labeled
+    outlook = Outlook(
+        confidence.support,
+        Centroid.fit(rows),
+        Census.of(probabilities[others], placed.take(others)),
+        figures.accuracy,
+        float((filled if len(filled) else tested.probabilities).max(axis=1).mean()),
+        doubts,
     )
+    unweighted = replace(calibration, class_weights=(), ceilings=()).apply(trial.held_out.labeled)
+    said = [*doubts, notes.copies(len(copies)), *_model_notes(trial, estimator, filled, given)]
     return Assessment(
         estimator=estimator,
         rows=rows,
-        calibration=confidence.calibration,
-        outlook=Outlook(
-            confidence.support, Centroid.fit(rows), census, figures.accuracy, mean, doubts
-        ),
+        calibration=calibration,
+        outlook=outlook,
         probabilities=probabilities,
-        sampling=None if shortage else sampling.kind,
+        sampling=None if trial.shortage else sampling.kind,
         figures=figures,
-        verdict=verdict,
-        suspects=() if shortage else find_suspects(folds.labeled, folds.labels, plain_held_out),
+        verdict=trial.verdict,
+        suspects=() if trial.shortage else find_suspects(folds.labeled, folds.labels, unweighted),
         notes=tuple(note for note in said if note),
     )
 
 
-def _compare(with_unlabeled: HeldOut, without: HeldOut, folds: Folds) -> Verdict:
-    def calibrated(raw: HeldOut) -> Answers:
-        calibration = Calibration.fit(raw.labeled, folds.labels)
-        return Answers(calibration.apply(raw.labeled), calibration.apply(raw.probe))
-
-    return judge(calibrated(with_unlabeled), calibrated(without), folds.labels, folds.units)
+def _model_notes(
+    trial: Trial, estimator: SemiSupervisedClassifier, filled: np.ndarray, given: np.ndarray
+) -> list[str | None]:
+    said = [trial.note, notes.STORES_ROWS * estimator.stores_rows]
+    if not len(filled):
+        return [*said, notes.ALL_LABELED]
+    if trial.note != notes.FELL_BACK:
+        said.append(notes.no_pseudo_labels(estimator))
+    if trial.sampling.kind != "per class":
+        is_random = (
+            not trial.shortage and trial.sampling.kind == "random" and trial.fit.untested is None
+        )
+        said.append(notes.vanished_classes(filled, given, trial.fit.classes, is_random))
+    return said

@@ -42,12 +42,9 @@ def check_fit(
         return run(), None
     is_labeled = fit.codes != UNLABELED
     audit = drawn_run(design.order, is_labeled)[0]
-    if not fit.hiding(audit).can_learn:  # Some of them must teach, then.
-        audit = (
-            audit[max(len(audit) // 3, 1) :]
-            if fit.hiding(audit[len(audit) // 3 :]).can_learn
-            else audit[:0]
-        )
+    if not fit.hiding(audit).can_learn:  # Some of them must teach, then: the first third.
+        later = audit[len(audit) // 3 :]
+        audit = later if fit.hiding(later).can_learn else audit[:0]
     found = run(withheld=audit[is_labeled[audit]])
     confidence = shown_confidence(found.probabilities)
     # A row that was skipped may have been skipped for being hard, so it counts as wrong.

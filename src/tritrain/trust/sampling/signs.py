@@ -1,0 +1,128 @@
+"""Signs that the labeled rows are no random sample.
+
+If they are one, a held-out row and an unlabeled row are alike in every way: in their columns, in
+what the fold's model says of them, and in their distance to its training rows. Each is tested.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import stats
+
+from tritrain.features.rows import Rows
+from tritrain.learners.graphs.neighbors import squared_distances
+from tritrain.trust.folds import Folds, HeldOut
+from tritrain.trust.sampling.likeness import distinct_rows, meaning_points
+
+LEVEL = 0.004  # Of each test that can withhold the estimate.
+
+_MOST_LABELED = 300
+_MOST_OUTSIDE = 0.4
+_FEWEST_UNUSUAL = 5
+_NEIGHBOR_SPREAD = 1.35  # Labeled rows are each other's neighbors, which widens that score.
+_OVERSHOOT = 1.25
+
+
+@dataclass(frozen=True, eq=False)
+class Signs:
+    """A chance is that of so large a difference among random labels."""
+
+    points: np.ndarray  # Some labeled rows, and then the probe.
+    n_labeled: int
+    surer: float  # By how many standard errors the model is surer of the labeled rows.
+    nearer: float  # The same for how near they lie to other labeled rows.
+    class_chance: float
+    column_chance: float
+    leaves_range: bool
+    is_block: bool
+    overshoots: bool
+
+    @classmethod
+    def find(cls, rows: Rows, folds: Folds, held_out: HeldOut, rng: np.random.Generator) -> Self:
+        # Rows of one group are not separate draws, so one stands for each.
+        shuffled = rng.permutation(len(folds.labeled))
+        firsts = np.sort(np.unique(folds.units[shuffled], return_index=True)[1])
+        kept = shuffled[firsts][:_MOST_LABELED]
+        positions = np.concatenate([folds.labeled[kept], folds.probe])
+        is_labeled = np.arange(len(positions)) < len(kept)
+        points = meaning_points(rows.take(positions), rows.scaler)
+        answers = np.concatenate([held_out.labeled[kept], held_out.probe])
+        fold = np.concatenate([folds.fold[kept], folds.probe_fold])
+        distances = squared_distances(points, points[is_labeled])
+        distances[fold[:, None] == fold[is_labeled]] = np.inf
+        ease = np.column_stack([answers.max(axis=1), -distances.min(axis=1)]).round(9)
+        # An unlabeled row may have a labeled copy to learn from, and a held-out row never has.
+        single = ~_has_labeled_copy(rows, folds, kept)
+        surer, nearer = _rank_scores(ease[single], is_labeled[single])
+        return cls(
+            points,
+            len(kept),
+            surer,
+            nearer / _NEIGHBOR_SPREAD,
+            _chance(_mean_scores(answers, is_labeled)),
+            _chance(_rank_scores(_common_columns(points, len(kept)), is_labeled)),
+            _leaves_range(points[is_labeled], points[~is_labeled]),
+            _is_block(folds),
+            _overshoots(held_out, folds.labels),
+        )
+
+
+def _overshoots(held_out: HeldOut, labels: np.ndarray) -> bool:
+    """Whether the most overlabeled class is predicted for about as many rows as it can have.
+
+    Half of its rows score above the median of its labeled ones, so it has at most twice the rows
+    that do. Labels picked for being hard score low, which makes that bound loose.
+    """
+    code = np.argmax(held_out.labeled.mean(axis=0) - held_out.probe.mean(axis=0))
+    if not np.any(labels == code):
+        return False
+    median = np.median(held_out.labeled[labels == code, code])
+    most = 2 * np.mean(held_out.probe[:, code] >= median)
+    return bool(most < _OVERSHOOT * np.mean(held_out.probe.argmax(axis=1) == code))
+
+
+def _leaves_range(labeled: np.ndarray, others: np.ndarray) -> bool:
+    """Whether, in some column, much of the table lies beyond all the labeled values."""
+    outside = ((others < labeled.min(axis=0)) | (others > labeled.max(axis=0))).sum(axis=0).max()
+    chance = stats.betabinom.sf(outside - 1, len(others), 2, max(len(labeled) - 1, 1))
+    return bool(outside > _MOST_OUTSIDE * len(others) and chance * labeled.shape[1] < LEVEL)
+
+
+def _has_labeled_copy(rows: Rows, folds: Folds, kept: np.ndarray) -> np.ndarray:
+    """For the kept labeled rows and then the probe: whether another labeled row equals it."""
+    identity = distinct_rows(rows.matrix[np.concatenate([folds.labeled, folds.probe])])
+    labeled, probe = np.split(identity, [len(folds.labeled)])
+    copies = np.bincount(labeled, minlength=len(identity))
+    return np.concatenate([copies[labeled[kept]] > 1, copies[probe] > 0])
+
+
+def _is_block(folds: Folds) -> bool:
+    """Whether the labeled rows sit together in the file, with few unlabeled ones among them."""
+    first, last = np.quantile(folds.labeled, [0.1, 0.9])
+    return bool(np.mean((first < folds.probe) & (folds.probe < last)) < 0.25)
+
+
+def _common_columns(points: np.ndarray, draws: int) -> np.ndarray:
+    """Without the nearly constant ones, for which the normal approximation fails."""
+    unusual = (points != np.median(points, axis=0)).mean(axis=0)
+    return points[:, unusual * draws >= _FEWEST_UNUSUAL]
+
+
+def _rank_scores(values: np.ndarray, is_labeled: np.ndarray) -> np.ndarray:
+    """Mann and Whitney's test for each column."""
+    return _mean_scores(stats.rankdata(values, axis=0), is_labeled)
+
+
+def _mean_scores(values: np.ndarray, is_labeled: np.ndarray) -> np.ndarray:
+    """By how many standard errors the labeled rows' mean exceeds the others', per column."""
+    n_labeled, n_others = is_labeled.sum(), (~is_labeled).sum()
+    if not (n_labeled and n_others):
+        return np.zeros(values.shape[1])
+    gap = values[is_labeled].mean(axis=0) - values[~is_labeled].mean(axis=0)
+    return gap / (values.std(axis=0) * np.sqrt(1 / n_labeled + 1 / n_others) + 1e-9)
+
+
+def _chance(scores: np.ndarray) -> float:
+    """The chance of so large a score among so many, by Bonferroni's bound."""
+    return float(2 * stats.norm.sf(np.abs(scores).max()) * len(scores)) if len(scores) else 1.0

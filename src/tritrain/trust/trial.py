@@ -1,0 +1,76 @@
+"""Running a fit again with labels hidden, with the unlabeled rows and without them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Self
+
+import numpy as np
+
+from tritrain.errors import InputError
+from tritrain.features.rows import Rows
+from tritrain.targets.calibration import Calibration
+from tritrain.trust import notes
+from tritrain.trust.estimates.verdict import Answers, Verdict, judge
+from tritrain.trust.fit import Fit
+from tritrain.trust.folds import Folds, HeldOut, cross_validate
+from tritrain.trust.sampling.detect import Sampling, detect_sampling
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """The fit to deliver, and its uncalibrated answers for every row and for hidden labels."""
+
+    fit: Fit
+    rows: Rows  # Encoded for that fit.
+    answers: np.ndarray
+    held_out: HeldOut
+    sampling: Sampling
+    shortage: str | None  # Why the labels are too few to tell anything, if they are.
+    verdict: Verdict = Verdict()  # noqa: RUF009 (It is frozen.)
+    note: str | None = None
+
+    @classmethod
+    def run(
+        cls,
+        fit: Fit,
+        folds: Folds,
+        is_drawn: np.ndarray,
+        fall_back: bool,
+        rng: np.random.Generator,
+        progress: Callable[[int, int], None],
+    ) -> Self:
+        shortage = notes.too_few_labels(folds, len(fit.classes))
+        compares = len(folds.probe) > 0 and not shortage and fit.untested is None
+        done, total = count(1), len(folds) * (2 if compares else 1)
+
+        def on_fit() -> None:
+            progress(next(done), total)
+
+        held_out, sampling = cross_validate(fit, folds, on_fit), Sampling(can_estimate=False)
+        if not shortage:
+            sampling = detect_sampling(fit.rows, folds, held_out, is_drawn, rng)
+        trial = cls(fit, fit.rows, fit.probabilities(fit.rows), held_out, sampling, shortage)
+        if compares and sampling.can_estimate:
+            try:
+                trial = trial._compared(folds, fall_back, on_fit)
+            except InputError:  # Such as a column of text whose few labeled rows share no word.
+                trial = replace(trial, note=notes.NO_COMPARISON)
+        progress(total, total)
+        return trial
+
+    def _compared(self, folds: Folds, fall_back: bool, on_fit: Callable[[], None]) -> Self:
+        def calibrated(held_out: np.ndarray, probe: np.ndarray) -> Answers:
+            calibration = Calibration.fit(held_out, folds.labels)
+            return Answers(calibration.apply(held_out), calibration.apply(probe))
+
+        alone = self.fit.labeled_only()
+        tested = cross_validate(self.fit, folds, on_fit, labeled_only=True).labeled
+        probe = alone.probabilities(self.rows.take(folds.probe))
+        with_unlabeled = calibrated(self.held_out.labeled, self.answers[folds.probe])
+        verdict = judge(with_unlabeled, calibrated(tested, probe), folds.labels, folds.units)
+        if not (fall_back and verdict.word == "hurt"):
+            return replace(self, verdict=verdict)
+        rows, held_out = alone.encoded(self.rows), HeldOut(tested, probe)
+        found = alone, rows, alone.probabilities(rows), held_out
+        return type(self)(*found, self.sampling, self.shortage, verdict, notes.FELL_BACK)
