@@ -167,6 +167,7 @@ def test_predict_matches_columns_by_name_and_scores_given_labels(command, orders
     assert predicted.tolist() == tritrain.load(MODEL).predict(later).tolist()
     assert summary["accuracy"]["estimate"] == (predicted == later.status).mean() > 0.95
     assert ["'region'" in summary["notes"][0], "never saw" in summary["notes"][1]] == [True, True]
+    assert "unlike the training rows" in summary["notes"][2]
 
     later.drop(columns="weight").to_csv("short.csv", index=False)
     assert (

@@ -19,7 +19,7 @@ from tritrain.tables.atomic import whole_file
 
 Model = TableModel | SemiSupervisedClassifier
 
-_TRIED_ROWS = 3  # With one, arrays of the wrong shape would still broadcast.
+_TRIED_ROWS = 30  # Fewer are not compared with the training rows.
 
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:
@@ -67,7 +67,10 @@ def _try_out(model: Model) -> None:
     if isinstance(model, TableModel):
         blank = pd.DataFrame({column.name: [""] * _TRIED_ROWS for column in model.schema.columns})
         with np.errstate(divide="raise", invalid="raise", over="raise"):
-            probabilities, n_classes = model.predict_proba(blank), len(model.classes)
+            probabilities, census = model.from_parsed(model.schema.parse(blank))
+        n_classes = len(model.classes)
+        if model.outlook:
+            model.outlook.expect(census)
     else:
         encoder = model.encoder_
         empty = sparse.csr_array((_TRIED_ROWS, model.n_features_in_))

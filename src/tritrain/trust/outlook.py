@@ -66,8 +66,11 @@ class Outlook:
 
     def check(self) -> None:
         n_zones = 2 * len(self.support.centers) if self.support else 2
-        if self.census.zones.shape != (n_zones,) or self.census.classes.ndim != 1:
+        zones, classes = self.census.zones, self.census.classes
+        if zones.shape != (n_zones,) or classes.ndim != 1 or zones.sum() != classes.sum():
             raise ValueError("the clusters and their counts do not fit together")
+        if min(zones.min(), classes.min()) < 0 or not 0 <= self.confidence <= 1:
+            raise ValueError("a count or a confidence is out of range")
 
     def expect(self, new: Census) -> Expectation:
         """The accuracy moves with the rows' confidence, and falls for rows in excess somewhere."""

@@ -93,7 +93,7 @@ def answer_rows(
         )
     if model.outlook:
         expectation = model.outlook.expect(tally.census)
-        notes, expected = [*expectation.notes, *notes, *model.outlook.doubts], expectation.accuracy
+        notes, expected = [*notes, *expectation.notes, *model.outlook.doubts], expectation.accuracy
     else:
         notes.append(_NO_OUTLOOK)
     return {
