@@ -114,6 +114,19 @@ def test_predict_keeps_corrected_answers_and_label_names_a_clash(orders):
     )
 
 
+def test_corrections_alone_are_not_learned_from(orders):
+    model = tritrain.label(orders[0], "status", method="tri").model
+    table = tritrain.predict(model, orders[0].drop(columns="status")).table
+    rows = table.index[table.status_predicted != "refund"][:8]
+    table.loc[rows, "status_predicted"] = table.status_predicted.map(
+        {"late": "fine", "fine": "late"}
+    )
+    with pytest.raises(tritrain.InputError, match="8 corrected answers"):
+        tritrain.label(table, "status")
+    both = pd.concat([orders[0][:60], table], ignore_index=True)
+    assert tritrain.label(data=both, target="status", classes=None).summary["labeled"] == 68
+
+
 def test_a_corrected_output_can_be_run_again_and_again(command):
     command(LABEL)
     table = pd.read_csv(TABLE)

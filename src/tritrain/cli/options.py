@@ -59,7 +59,9 @@ _PANELS = {
 # For each parameter that `grouped` fills in: its options, by the field that each one sets.
 _GROUPS = {
     "learning": {
-        "labels": _Option(list[str], "A filled-in file from suggest.", "FILE"),
+        "labels": _Option(
+            list[str], "A filled-in file from suggest, or the labels file of the page.", "FILE"
+        ),
         "classes": _Option(str, "The classes, named before any row has them.", "A,B,C"),
         "group": _Option(str, "Rows that share this, such as a patient, go together.", "COLUMN"),
         "method": _Option(str, f"{', '.join(METHODS)}. Default: {DEFAULT_METHOD}.", "NAME"),

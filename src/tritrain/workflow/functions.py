@@ -8,7 +8,7 @@ from tritrain.workflow.labeler import Labeler
 from tritrain.workflow.result import LabelResult
 
 
-def label(data: Any = None, /, target: str | int = "", **options: Any) -> LabelResult:
+def label(data: Any = None, target: str | int = "", **options: Any) -> LabelResult:
     """Fill in a table's missing labels, and estimate how many are right. No file is written.
 
     It takes what `Labeler` takes.
@@ -27,7 +27,6 @@ def label(data: Any = None, /, target: str | int = "", **options: Any) -> LabelR
 
 def suggest(
     data: Any = None,
-    /,
     target: str | int = "",
     n: int = 20,
     *,

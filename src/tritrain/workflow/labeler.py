@@ -93,15 +93,14 @@ class Labeler:
     def __init__(
         self,
         data: Any = None,
-        /,
         target: str | int = "",
         *,
         method: str = DEFAULT_METHOD,
         settings: Mapping[str, Any] | None = None,
         seed: int = 0,
         group: str | None = None,
-        labels: FilePath | Sequence[FilePath] = (),
-        classes: Sequence[Any] | str = (),
+        labels: FilePath | Sequence[FilePath] | None = None,
+        classes: Sequence[Any] | str | None = None,
         probabilities: bool = False,
         min_confidence: float = 0.0,
         max_error: float | None = None,
@@ -114,6 +113,7 @@ class Labeler:
         recipe = Recipe(columns, method, settings or {}, seed, group)
         self._answers, self._max_error = AnswerOptions(probabilities, min_confidence), max_error
         _MAX_ERROR.check("--max-error", max_error)
+        classes = () if classes is None else classes
         names = classes.split(",") if isinstance(classes, str) else list(classes)
         named = [name.strip() if isinstance(name, str) else name for name in names]
         self._frame = None
@@ -124,7 +124,7 @@ class Labeler:
         source = source_of(table, reading, hold=True, split=scheduler is not None)
         origin = Origin.of(source, str(target), scheduler, progress)
         self.source, self.target, self.layout = origin.source, origin.target, origin.like.layout
-        paths = map(Path, [labels] if isinstance(labels, str | os.PathLike) else labels)
+        paths = map(Path, [labels] if isinstance(labels, str | os.PathLike) else labels or ())
         self.state = _first_state(origin, recipe, named, list(paths))
 
     def set_labels(self, labels: Mapping[Hashable, Any] | pd.Series, vouch: bool = True) -> None:
@@ -133,6 +133,10 @@ class Labeler:
         If one of them is refused, none is set. With `vouch=False` they teach the model but never
         test it, which suits rows that a search found.
         """
+        if not isinstance(labels, Mapping | pd.Series):
+            raise InputError(
+                "set_labels takes a Series or a dict, from a row's index to its label."
+            )
         keys, values = list(labels.keys()), [label for _, label in labels.items()]
         for label in values:
             if not pd.api.types.is_scalar(label):

@@ -42,7 +42,6 @@ class PredictResult:
 def predict(
     model: TableModel | str | os.PathLike[str],
     data: Any,
-    /,
     *,
     probabilities: bool = False,
     min_confidence: float = 0.0,

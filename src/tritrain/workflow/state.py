@@ -185,6 +185,14 @@ class TableState:
         return {"part": source.files[self.sample.places.part.iloc[place]].name, **row}
 
     def _require_labels(self) -> None:
+        corrected = np.flatnonzero(self.sample.places.corrected)
+        if len(corrected) and not self.fit.hiding(corrected).can_learn:
+            raise InputError(
+                f"The labels here are {len(corrected):,} corrected answers, and a model that knew "
+                "only its own errors would be worse than the one that made them. Add the labeled "
+                "rows from which that one learned, or give --classes again if it started from "
+                "those. Or label some rows: tritrain suggest picks them."
+            )
         if self.fit.can_learn:
             return
         if self.edits.labels.empty and not self.named:
