@@ -22,7 +22,10 @@ from threadpoolctl import threadpool_limits
 from tritrain.methods.registry import METHODS, make_method
 
 # Where the peer is not sslearn's class of the same name.
-PEER_OF = {"trio": "tri-forest", "tddc": "tri", "tri-d": "tri", "tce": "tri"}
+PEER_OF = {
+    "trio": "tri-forest",
+    **dict.fromkeys(["tddc", "tri-d", "tce", "safe-tri", "mt-tri"], "tri"),
+}
 SECONDS_TO_REPEAT = 0.5
 
 
