@@ -15,6 +15,8 @@ BODY = "".join(f"{['Ann Lee', 'Bo'][n % 2]},{n}.5,{n * 3},{'ab'[n % 2]}\n" for n
         (",(cm),,\n", "", {2: "units or descriptions"}),
         ("", "Grand total:,450,1305,\nMean,15,43.5,\n", {32: "totals", 33: "totals"}),
         ("", "合计,450,-,\n\n* rounded\n", {32: "totals", 34: "a footnote"}),
+        ("---,---,---,---\n", "", {2: "units or descriptions"}),
+        ("", ",450,1305,Total\n", {32: "totals"}),
         ("", "Exported on 3 May\n", {32: "a footnote"}),
         ("", "name,x,z,y\nCy,1,2,a\n", {32: "the header again"}),
         ("", "Transactions Total,450,1305,\n", {32: "totals"}),

@@ -24,6 +24,7 @@ _TOTAL_WORD = (
     r"|[合总總小共][计計]|汇总|平均值?"
 )
 _TOTAL = re.compile(rf"(?i)({_TOTAL_WORD})( ?\(.*\))? ?[:：]?")
+_RULE = re.compile(r"[-=_]{3,}")
 _FORMULA = re.compile(r"'?=[A-Za-z].*")
 # What SurveyMonkey, Qualtrics and Orange write under a column's name.
 _DESCRIPTOR = re.compile(
@@ -56,7 +57,12 @@ def _texts(block: Table, rows: slice) -> list[list[str]]:
     """The cells as text, with "" for whatever marks a missing value."""
     cells = block.cells.iloc[rows, :_EDGE_ROWS].to_numpy().tolist()
     texts = ([str(cell).strip() for cell in row] for row in cells)
-    return [["" if cell.lower() in NO_EVIDENCE else cell for cell in row] for row in texts]
+    return [
+        row
+        if all(map(_RULE.fullmatch, row))
+        else ["" if cell.lower() in NO_EVIDENCE else cell for cell in row]
+        for row in texts
+    ]
 
 
 def _repeated_headers(block: Table) -> list[int]:
@@ -102,7 +108,7 @@ def _strangeness(word: str, below: list[list[str]], position: int) -> int:
     counts = Counter(row[position] for row in below if row[position])
     if word in counts:  # a survey's check box has one value, which also describes it
         return -2 * _SURE * (len(counts) > 1)
-    if _DESCRIPTOR.fullmatch(word):
+    if _DESCRIPTOR.fullmatch(word) or _RULE.fullmatch(word):
         return _SURE
     if _holds_figures(below, position):
         return 3
@@ -120,12 +126,12 @@ def _closing_rows(rows: list[list[str]], opening: list[list[str]]) -> list[str]:
         filled = [(position, cell) for position, cell in enumerate(rows[-back]) if cell]
         if len(above) < _FEWEST_DATA_ROWS or not filled:
             break
-        (position, first), others = filled[0], [cell for _, cell in filled[1:]]
+        position, first = next((each for each in filled if _amount(each[1]) is None), filled[0])
         if any(row[position] == first for row in above):
             break
         if _is_totals(rows[-back], position, above):
             found.append("totals")
-        elif position == 0 and not others and _is_full(above) and _is_footnote(first, above):
+        elif position == 0 and len(filled) == 1 and _is_full(above) and _is_footnote(first, above):
             found.append("a footnote")
         else:
             break
