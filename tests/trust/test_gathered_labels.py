@@ -3,8 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 
 import tritrain
+from tritrain.targets.calibration import Calibration
+from tritrain.trust.sampling.shares import fit_shares
 
 
 def blobs(shares, seed=0, n=1500, apart=4.0):
@@ -152,7 +155,7 @@ def test_predict_notices_a_new_class_and_far_rows_and_nothing_else(caplog):
     assert holds(
         same.summary["expected_accuracy"], np.mean(same.table.y_predicted == truth[2000:][is_known])
     )
-    assert "may hold a new class" in grown.summary["notes"][0]
+    assert "may hold a new class" in grown.summary["notes"][-1]
     assert holds(
         grown.summary["expected_accuracy"], np.mean(grown.table.y_predicted == truth[2000:])
     )
@@ -180,3 +183,18 @@ def test_corrections_of_one_class_do_not_draw_the_others_to_it():
     labeler.set_labels(dict.fromkeys(missed, "b"), vouch=False)
     is_right = (labeler.result().table.y_predicted == truth).drop(missed)
     assert is_right.mean() > (before == truth).drop(missed).mean() - 0.03
+
+
+def test_random_rows_among_labels_picked_by_class_speak_of_the_shares():
+    rng = np.random.default_rng(0)
+    labels = np.repeat([0, 1], 30)
+    scores = expit(rng.normal(2 * np.append(labels, rng.random(500) < 0.35) - 1))
+    held_out, unlabeled = np.split(np.column_stack([1 - scores, scores]), [60])
+    picked, drawn = (
+        fit_shares(
+            held_out, labels, np.arange(60) < n, unlabeled, Calibration.fit(held_out, labels)
+        )
+        for n in (0, 25)
+    )
+    # None of 25 random rows is of the class, which rules out a share of 12% or more.
+    assert np.median(drawn.draws[:, 1]) < 0.12 < np.median(picked.draws[:, 1])

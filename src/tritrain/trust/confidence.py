@@ -43,7 +43,7 @@ def fit_confidence(
     calibration = Calibration.fit(held_out.labeled, folds.labels, worth)
     support = Support.fit(rows, order)
     if sampling.kind == "per class" and (sampling.can_estimate or is_checked):
-        shares = fit_shares(held_out.labeled, folds.labels, held_out.probe, calibration)
+        shares = fit_shares(held_out.labeled, folds.labels, is_drawn, held_out.probe, calibration)
         return Confidence(shares.calibration, support, shares.draws)
     if is_checked and not sampling.hard:
         return Confidence(calibration, support, None)
