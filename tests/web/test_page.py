@@ -148,6 +148,16 @@ def test_keys_label_name_skip_and_undo(tickets, serve, visit):
     }
 
 
+def test_digits_keep_their_keys_and_a_part_of_a_name_is_a_new_class(tickets, serve, visit):
+    client = serve(classes="0,3 not spam")
+    tab = visit(client)
+    wanted = {tab.row: "3 not spam"}
+    tab.keyboard.press("3")
+    wanted[tab.type_label("spam")] = "spam"
+    tab.has_saved()
+    assert labels_of(client) == wanted
+
+
 def test_many_classes_are_found_by_typing(tickets, serve, visit):
     names = [f"{thing}_{fault}" for thing in ["card", "cash", "loan", "fee"] for fault in "abcd"]
     client = serve(classes=[*names, "Café"])

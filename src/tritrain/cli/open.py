@@ -1,5 +1,7 @@
 """The command that serves the labeling page."""
 
+import sys
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -38,10 +40,11 @@ def open_page(
 
     if target is not None and data is None:
         raise InputError("--target needs a table: tritrain open DATA --target COLUMN.")
+    sys.setswitchinterval(0.0005)  # A request waits this long for a refit at each of many steps.
     desk = Desk(Path.cwd(), learning | reading | columns)
-    server = PageServer(desk, port)
-    if data is not None:
-        desk.start_with(data, target)
-    print(server.address, flush=True)
-    say("The page is at that address. Labels are saved as you go. Press Ctrl+C to stop.")
-    server.run(opens_browser=not no_browser)
+    with closing(PageServer(desk, port)) as server:
+        if data is not None:
+            desk.start_with(data, target)
+        print(server.address, flush=True)
+        say("The page is at that address. Labels are saved as you go. Press Ctrl+C to stop.")
+        server.run(opens_browser=not no_browser)

@@ -2,6 +2,7 @@
 
 import socket
 import webbrowser
+from contextlib import closing
 from threading import Thread
 
 import uvicorn
@@ -47,10 +48,12 @@ class PageServer:
         if opens_browser:  # Other users can read a browser's command line, so it gets no token.
             address = f"http://{HOST}:{self.port}/?ticket={self._guard.issue_ticket()}"
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        try:
+        with closing(self):
             self._server.run([self._socket])
-        finally:
-            self._desk.close()
+
+    def close(self) -> None:
+        self._socket.close()
+        self._desk.close()
 
     def stop(self) -> None:
         self._server.should_exit = True

@@ -45,7 +45,8 @@ class Origin:
         """Every row of data, in memory."""
         blocks = [block.data_rows() for part in self.source.parts for block in part.blocks()]
         cells = pd.concat([block.cells for block in blocks])
-        cells = cells if self.target in cells else cells.assign(**{self.target: None})
+        if self.target not in cells:
+            cells[self.target] = pd.Series(index=cells.index, dtype="str")
         return self.edited(replace(blocks[0], cells=cells), edits)
 
     def require_target(self) -> None:

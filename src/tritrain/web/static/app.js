@@ -49,7 +49,13 @@ function show() {
   shown = new AbortController();
   document.title = [title, about?.name, "tritrain"].filter(Boolean).join(" · ");
   document.body.dataset.screen = name;
-  fill(part("subject"), about && [about.name, h("b", {}, about.target)]);
+  fill(
+    part("subject"),
+    about && [
+      h("a", { href: "#start", title: "Open another table" }, about.name),
+      h("b", {}, about.target),
+    ],
+  );
   fill(
     part("tabs"),
     session &&
@@ -65,7 +71,11 @@ function show() {
 function showSaving() {
   const { trouble, outbox = [] } = session ?? {};
   const state = trouble ? "trouble" : outbox.length ? "saving" : "saved";
-  const words = { trouble: outbox.length ? "Not saved" : "Offline", saving: "Saving", saved: "Saved" };
+  const words = {
+    trouble: outbox.length ? "Not saved" : "Offline",
+    saving: "Saving",
+    saved: "Saved",
+  };
   part("saving").dataset.state = state;
   fill(part("saving"), session && words[state]);
   if (!trouble) return fill(part("trouble"));
@@ -75,7 +85,12 @@ function showSaving() {
   const reload = h("button", { onclick: () => load() }, "Show it here");
   fill(
     part("trouble"),
-    h("p", {}, h("b", {}, "Cannot save. "), `${trouble.message} ${waiting} All earlier labels are safe.`),
+    h(
+      "p",
+      {},
+      h("b", {}, "Cannot save. "),
+      `${trouble.message} ${waiting} All earlier labels are safe.`,
+    ),
     trouble.status === 410 && reload,
   );
 }

@@ -12,7 +12,7 @@ from tritrain.targets import UNLABELED
 from tritrain.trust.fit import Fit
 
 _PROBED_ROWS = 1_000
-_GAIN_PER_CHANGE = 0.25  # As `benchmarks/page.py payoff` measures it.
+_GAIN_PER_CHANGE = 0.3  # As `benchmarks/page.py payoff` measures it.
 _WORTH_IT, _SLIGHT = 0.03, 0.015
 _FEWEST_PER_CLASS, _FEWEST = 5, 30
 
@@ -44,8 +44,10 @@ def advice(counts: dict[str, int], n_open: int, gain: float | None) -> tuple[str
         return "stop", "Every row has a label."
     if len(counts) - list(counts.values()).count(0) < 2:
         return "start", "The model starts to learn once two classes have a label."
-    if gain is None or n_labeled < _FEWEST:
+    if n_labeled < _FEWEST:
         return "continue", "Keep going: the first labels teach the most."
+    if gain is None:
+        return "continue", "The model is still reading the table. You can go on meanwhile."
     more = f"another {min(n_labeled, n_open):,}"
     added = f"about {percent(gain)} more of the rows right"
     if gain >= _WORTH_IT:
@@ -58,4 +60,7 @@ def advice(counts: dict[str, int], n_open: int, gain: float | None) -> tuple[str
         )
     if gain >= _SLIGHT:
         return "slowing", f"More labels pay a little: {more} should put {added}."
-    return "stop", f"You can stop: {more} labels would probably put no more than 1% more right."
+    return (
+        "stop",
+        f"You can stop: {more} labels would put only about 1% more of the rows right, or none.",
+    )

@@ -34,6 +34,7 @@ def progress(book: LabelBook, findings: Findings | None) -> dict[str, Any]:
     return {
         "rows": n_rows,
         "labeled": n_labeled,
+        "by_you": len(book.marks),
         "audited": len(book.marked("audit", "random")),
         "classes": classes,
         "weakest": sorted(rated, key=lambda each: each["recall"])[:_WEAKEST],

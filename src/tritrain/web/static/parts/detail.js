@@ -11,21 +11,45 @@ export async function showDetail(session, id, terms, onChange) {
   const setLabel = (label) => {
     sheet.close();
     const said = `Row ${number(row.number)} ${label === null ? "has no label now" : `is labeled “${label}”`}.`;
-    changeWithUndo(session, "label", { row: id, label, how: "review", seen: row.label }, said, onChange);
+    changeWithUndo(
+      session,
+      "label",
+      { row: id, label, how: "review", seen: row.label },
+      said,
+      onChange,
+    );
   };
   const picker = classPicker(session, setLabel, row.label);
-  const why = h("section", { class: "why", "aria-live": "polite" }, h("p", { class: "soft" }, h("span", { class: "spinner" }), " Asking the model why"));
+  const why = h(
+    "section",
+    { class: "why", "aria-live": "polite" },
+    h("p", { class: "soft" }, h("span", { class: "spinner" }), " Asking the model why"),
+  );
   const sheet = dialog(
     `Row ${number(row.number)}`,
     { class: "drawer" },
-    h("div", { tabindex: -1, autofocus: true, class: "cells" }, rowView(session.about.columns, row, terms)),
+    h(
+      "div",
+      { tabindex: -1, autofocus: true, class: "cells" },
+      rowView(session.about.columns, row, terms),
+    ),
     h(
       "section",
       { class: "answers" },
       h("h3", {}, row.label === null ? "Give it a label" : ["Labeled ", tag(session, row.label)]),
-      row.likelier && h("p", { class: "advice problem" }, `The other labels suggest “${row.likelier}”. Choose the right class, even if it is the same.`),
+      row.likelier &&
+        h(
+          "p",
+          { class: "advice problem" },
+          `The other labels suggest “${row.likelier}”. Choose the right class, even if it is the same.`,
+        ),
       picker.buttons,
-      h("div", { class: "tools" }, picker.input, row.label !== null && h("button", { onclick: () => setLabel(null) }, "Remove label")),
+      h(
+        "div",
+        { class: "tools" },
+        picker.input,
+        row.label !== null && h("button", { onclick: () => setLabel(null) }, "Remove label"),
+      ),
     ),
     why,
   );
@@ -39,24 +63,59 @@ export async function showDetail(session, id, terms, onChange) {
 }
 
 function reasons(session, found) {
-  if (!found) return h("p", { class: "soft" }, "The model has no answer yet. It starts once two classes have a label.");
+  if (!found)
+    return h(
+      "p",
+      { class: "soft" },
+      "The model has no answer yet. It starts once two classes have a label.",
+    );
   const { columns } = session.about;
   const hasOneColumn = columns.filter(({ kind }) => kind !== "ignored").length === 1;
-  const deciding = columns.map((column, place) => ({ ...column, place })).filter(({ kind }) => kind !== "ignored");
-  const rank = ({ name, kind }) => (kind === "text" ? -1 : (found.columns.findIndex(([each]) => each === name) + 1 || Infinity));
+  const deciding = columns
+    .map((column, place) => ({ ...column, place }))
+    .filter(({ kind }) => kind !== "ignored");
+  const rank = ({ name, kind }) =>
+    kind === "text" ? -1 : found.columns.findIndex(([each]) => each === name) + 1 || Infinity;
   const gist = deciding.toSorted((a, b) => rank(a) - rank(b) || 0).slice(0, 4);
   const similar = found.similar.map((row) =>
     h(
       "li",
       {},
-      h("p", {}, tag(session, row.label), h("span", { class: "soft small" }, `Row ${number(row.number)}`)),
-      h("p", { class: "gist", dir: "auto" }, gist.map(({ name, kind, place }) => (kind === "text" ? row.cells[place] : `${name}: ${row.cells[place] || "empty"}`)).join(" · ")),
+      h(
+        "p",
+        {},
+        tag(session, row.label),
+        h("span", { class: "soft small" }, `Row ${number(row.number)}`),
+      ),
+      h(
+        "p",
+        { class: "gist", dir: "auto" },
+        gist
+          .map(({ name, kind, place }) =>
+            kind === "text" ? row.cells[place] : `${name}: ${row.cells[place] || "empty"}`,
+          )
+          .join(" · "),
+      ),
     ),
   );
   return [
-    h("h3", {}, "The model says ", tag(session, found.predicted), h("span", { class: "soft" }, ` ${percent(found.confidence)} sure`)),
-    h("div", { class: "pair" }, effects("Words that decided it", found.words), !hasOneColumn && effects("Columns that decided it", found.columns)),
-    similar.length && [h("h4", { class: "eyebrow" }, "The labeled rows most like it"), h("ul", { class: "similar" }, similar)],
+    h(
+      "h3",
+      {},
+      "The model says ",
+      tag(session, found.predicted),
+      h("span", { class: "soft" }, ` ${percent(found.confidence)} sure`),
+    ),
+    h(
+      "div",
+      { class: "pair" },
+      effects("Words that decided it", found.words),
+      !hasOneColumn && effects("Columns that decided it", found.columns),
+    ),
+    similar.length && [
+      h("h4", { class: "eyebrow" }, "The labeled rows most like it"),
+      h("ul", { class: "similar" }, similar),
+    ],
   ];
 }
 
@@ -64,7 +123,13 @@ function effects(title, pairs) {
   if (!pairs.length) return null;
   const largest = Math.max(...pairs.map(([, effect]) => Math.abs(effect)));
   const items = pairs.map(([name, effect]) =>
-    h("li", {}, h("bdi", { title: name }, name), bar(Math.abs(effect) / largest, effect < 0 ? "against" : ""), h("span", { class: "soft small" }, effect < 0 ? "against" : "for")),
+    h(
+      "li",
+      {},
+      h("bdi", { title: name }, name),
+      bar(Math.abs(effect) / largest, effect < 0 ? "against" : ""),
+      h("span", { class: "soft small" }, effect < 0 ? "against" : "for"),
+    ),
   );
   return h("div", {}, h("h4", { class: "eyebrow" }, title), h("ul", { class: "effects" }, items));
 }

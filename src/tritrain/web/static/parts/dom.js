@@ -41,7 +41,11 @@ export function form(attributes, onSubmit, ...children) {
 
 /** A modal dialog, which removes itself when closed. */
 export function dialog(title, attributes, ...children) {
-  const close = h("button", { class: "quiet close", "aria-label": "Close", onclick: () => element.close() }, "✕");
+  const close = h(
+    "button",
+    { class: "quiet close", "aria-label": "Close", onclick: () => element.close() },
+    "✕",
+  );
   const element = h(
     "dialog",
     {
@@ -50,11 +54,17 @@ export function dialog(title, attributes, ...children) {
       onclose: () => element.remove(),
       onmousedown: (event) => event.target === element && element.close(),
     },
-    h("div", { class: "sheet" }, h("h2", {}, title), children, close),
+    h(
+      "div",
+      { class: "sheet" },
+      h("div", { class: "sheet-head" }, h("h2", {}, title), close),
+      children,
+    ),
   );
   addEventListener("hashchange", () => element.close(), { once: true });
   document.body.append(element);
   element.showModal();
+  element.querySelector("[autofocus], form input, form select")?.focus();
   return element;
 }
 

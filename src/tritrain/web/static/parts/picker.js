@@ -3,18 +3,19 @@
 import { dot, fill, h } from "./dom.js";
 
 const DIGITS = [..."1234567890"];
-const MOST_SHOWN = 200;
 
-/** Each class's key, if it has one. Classes that are digits get their own. */
+/** Each class's key, if it has one. Classes such as “0” or “4 stars” get their own digit. */
 function keysOf(classes) {
-  if (classes.every((name) => DIGITS.includes(name))) return classes;
+  const own = classes.map((name) => name.match(/^(\d)(\.0)?( |$)/)?.[1]);
+  if (own.every(Boolean) && new Set(own).size === own.length) return own;
   const areNumbers = classes.length > DIGITS.length && classes.some((name) => /^\d/.test(name));
   return areNumbers ? [] : DIGITS;
 }
 
 /** The best first: the name itself, then its start, the start of a word, and anywhere. */
-function matching(classes, typed) {
-  const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replaceAll("_", " ");
+function matching(classes, typed, isNew) {
+  const plain = (text) =>
+    text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replaceAll("_", " ");
   const [wanted, words] = [plain(typed), plain(typed).split(/\s+/)];
   const rank = (name) =>
     [
@@ -23,7 +24,10 @@ function matching(classes, typed) {
       words.every((word) => ` ${plain(name)}`.includes(` ${word}`)),
       words.every((word) => plain(name).includes(word)),
     ].indexOf(true);
-  return classes.filter((name) => rank(name) >= 0).sort((a, b) => rank(a) - rank(b));
+  const found = classes.filter((name) => rank(name) >= 0).sort((a, b) => rank(a) - rank(b));
+  // Among a few classes, “spam” is likelier a new one than short for “not spam”.
+  const ahead = classes.length > DIGITS.length ? found : found.filter((name) => rank(name) < 2);
+  return isNew ? found.toSpliced(ahead.length, 0, typed) : found;
 }
 
 export function classPicker(session, onPick, current = null) {
@@ -55,8 +59,10 @@ export function classPicker(session, onPick, current = null) {
     if (drawn === (drawn = JSON.stringify([classes, typed, active]))) return;
     const isNew = typed && !classes.some((name) => name.toLowerCase() === typed.toLowerCase());
     const keys = typed ? [] : keysOf(classes);
-    choices = [...(typed ? matching(classes, typed) : classes).slice(0, MOST_SHOWN), ...(isNew ? [typed] : [])];
-    input.placeholder = classes.length ? "Type to find or add a class" : "Type a name for this row’s class";
+    choices = typed ? matching(classes, typed, isNew) : classes;
+    input.placeholder = classes.length
+      ? "Type to find or add a class"
+      : "Type a name for this row’s class";
     buttons.classList.toggle("many", classes.length > DIGITS.length);
     fill(
       buttons,
@@ -74,7 +80,8 @@ export function classPicker(session, onPick, current = null) {
           },
           exists ? dot(session, name) : h("span", { class: "soft" }, "New class"),
           h("bdi", {}, name),
-          (isActive || keys[place]) && h("kbd", { "aria-hidden": "true" }, isActive ? "Enter" : keys[place]),
+          (isActive || keys[place]) &&
+            h("kbd", { "aria-hidden": "true" }, isActive ? "Enter" : keys[place]),
         );
       }),
     );
@@ -90,7 +97,7 @@ export function classPicker(session, onPick, current = null) {
       const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
       if (step) active = (active + step + choices.length) % choices.length;
       else if (event.key === "Enter") pick(choices[active]);
-      else if (event.key === "Escape") (input.value = ""), input.blur();
+      else if (event.key === "Escape") ((input.value = ""), input.blur());
       else return true;
       event.preventDefault();
       draw();

@@ -15,13 +15,21 @@ export function rowView(columns, row, terms = []) {
       { class: `${kind} ${text.length > 4 * LONG ? "long" : ""}` },
       h("dt", { title: name }, name),
       text.trim()
-        ? h("dd", { dir: "auto" }, marked(kind === "vector" ? `${text.slice(0, 24)}…` : text, terms))
+        ? h(
+            "dd",
+            { dir: "auto" },
+            marked(kind === "vector" ? `${text.slice(0, 24)}…` : text, terms),
+          )
         : h("dd", { class: "blank" }, "empty"),
     );
-  return [
+  const lists = [
     prose.length && h("dl", { class: "prose" }, prose.map(entry)),
-    fields.length && h("dl", { class: fields.length > CROWDED ? "fields crowded" : "fields" }, fields.map(entry)),
+    fields.length &&
+      h("dl", { class: fields.length > CROWDED ? "fields crowded" : "fields" }, fields.map(entry)),
   ];
+  // A few short cells go first where a long text would push them out of sight.
+  const isLong = prose.some(({ text }) => text.length > 4 * LONG);
+  return isLong && fields.length <= CROWDED ? lists.reverse() : lists;
 }
 
 /** The text, with each of the terms highlighted. */

@@ -1,6 +1,18 @@
 // Each class's figures, and renaming, merging, adding and removing classes.
 
-import { count, dialog, fill, form, h, link, number, percent, scroller, select, tag } from "../parts/dom.js";
+import {
+  count,
+  dialog,
+  fill,
+  form,
+  h,
+  link,
+  number,
+  percent,
+  scroller,
+  select,
+  tag,
+} from "../parts/dom.js";
 import { changeWithUndo } from "../parts/notices.js";
 
 export function classesScreen({ session, signal }) {
@@ -10,11 +22,32 @@ export function classesScreen({ session, signal }) {
   function rename(old) {
     const submit = ({ name }) => {
       sheet.close();
-      const twin = session.classes.find((each) => each !== old && each.toLowerCase() === name.trim().toLowerCase());
-      change("rename_class", { old, new: name }, twin ? `Merged “${old}” into “${twin}”.` : `Renamed “${old}” to “${name}”.`);
+      const twin = session.classes.find(
+        (each) => each !== old && each.toLowerCase() === name.trim().toLowerCase(),
+      );
+      change(
+        "rename_class",
+        { old, new: name },
+        twin ? `Merged “${old}” into “${twin}”.` : `Renamed “${old}” to “${name}”.`,
+      );
     };
-    const input = h("input", { name: "name", value: old, required: true, maxlength: 200, autocomplete: "off" });
-    const sheet = dialog(`Rename “${old}”`, {}, form({ class: "inline" }, submit, h("label", {}, "New name", input), h("button", { class: "primary" }, "Rename")));
+    const input = h("input", {
+      name: "name",
+      value: old,
+      required: true,
+      maxlength: 200,
+      autocomplete: "off",
+    });
+    const sheet = dialog(
+      `Rename “${old}”`,
+      {},
+      form(
+        { class: "inline" },
+        submit,
+        h("label", {}, "New name", input),
+        h("button", { class: "primary" }, "Rename"),
+      ),
+    );
     input.select();
   }
 
@@ -25,23 +58,55 @@ export function classesScreen({ session, signal }) {
       sheet.close();
       change("rename_class", { old, new: into }, `Merged “${old}” into “${into}”.`);
     };
-    const choice = select({}, others.map((name) => [name, name]), into, (name) => (into = name));
+    const choice = select(
+      {},
+      others.map((name) => [name, name]),
+      into,
+      (name) => (into = name),
+    );
     const sheet = dialog(
       `Merge “${old}”`,
       {},
-      form({ class: "inline" }, submit, h("label", {}, `Move its ${count(labels, "label")} into`, choice), h("button", { class: "primary" }, "Merge")),
+      form(
+        { class: "inline" },
+        submit,
+        h("label", {}, `Move its ${count(labels, "label")} into`, choice),
+        h("button", { class: "primary" }, "Merge"),
+      ),
     );
   }
 
   function classRow(each) {
     const { name, labels, rows, recall, precision } = each;
-    const action = (text, onclick) => h("button", { class: "quiet", onclick, "aria-label": `${text} ${name}`, "data-key": `${text} ${name}` }, text);
+    const action = (text, onclick) =>
+      h(
+        "button",
+        { class: "quiet", onclick, "aria-label": `${text} ${name}`, "data-key": `${text} ${name}` },
+        text,
+      );
     return h(
       "tr",
       {},
-      h("th", { scope: "row" }, h("a", { href: link("review", { label: name }), "data-key": `rows ${name}` }, tag(session, name))),
+      h(
+        "th",
+        { scope: "row" },
+        h(
+          "a",
+          { href: link("review", { label: name }), "data-key": `rows ${name}` },
+          tag(session, name),
+        ),
+      ),
       h("td", { class: "n", "data-name": "Labels" }, number(labels)),
-      h("td", { class: "n", "data-name": "Rows in all" }, rows ? [`≈ ${number(rows.estimate)}`, h("small", {}, `${number(rows.low)} to ${number(rows.high)}`)] : "–"),
+      h(
+        "td",
+        { class: "n", "data-name": "Rows in all" },
+        rows
+          ? [
+              `≈ ${number(rows.estimate)}`,
+              h("small", {}, `${number(rows.low)} to ${number(rows.high)}`),
+            ]
+          : "–",
+      ),
       h("td", { class: "n", "data-name": "Found" }, percent(recall)),
       h("td", { class: "n", "data-name": "Right" }, percent(precision)),
       h(
@@ -57,20 +122,39 @@ export function classesScreen({ session, signal }) {
 
   function draw() {
     const { classes } = session.status;
-    const figures = ["Labels", "Rows in all", "Found", "Right"].map((text) => h("th", { class: "n" }, text));
-    const head = h("tr", {}, h("th", {}, "Class"), figures, h("th", {}, h("span", { class: "unseen" }, "Actions")));
+    const figures = ["Labels", "Rows in all", "Found", "Right"].map((text) =>
+      h("th", { class: "n" }, text),
+    );
+    const head = h(
+      "tr",
+      {},
+      h("th", {}, "Class"),
+      figures,
+      h("th", {}, h("span", { class: "unseen" }, "Actions")),
+    );
     fill(
       table,
       classes.length
-        ? h("table", { class: "stacked" }, h("thead", {}, head), h("tbody", {}, classes.map(classRow)))
+        ? h(
+            "table",
+            { class: "stacked" },
+            h("thead", {}, head),
+            h("tbody", {}, classes.map(classRow)),
+          )
         : h("p", { class: "empty" }, "There are no classes yet. Name them here, or as you label."),
     );
   }
 
-  const input = h("input", { name: "names", required: true, autocomplete: "off", placeholder: "One name, or several with commas" });
+  const input = h("input", {
+    name: "names",
+    required: true,
+    autocomplete: "off",
+    placeholder: "One name, or several with commas",
+  });
   async function add({ names }) {
     const listed = names.split(",").filter((name) => name.trim());
-    if (await change("add_classes", { names: listed }, `Added ${listed.join(",")}.`)) input.value = "";
+    if (await change("add_classes", { names: listed }, `Added ${listed.join(",")}.`))
+      input.value = "";
   }
 
   session.addEventListener("status", draw, { signal });
@@ -79,7 +163,11 @@ export function classesScreen({ session, signal }) {
     "div",
     { class: "page" },
     h("h1", {}, "Classes"),
-    h("p", { class: "soft" }, "“Found” is how many of a class’s rows the model finds. “Right” is how often it is right when it names the class."),
+    h(
+      "p",
+      { class: "soft" },
+      "“Found” is how many of a class’s rows the model finds. “Right” is how often it is right when it names the class.",
+    ),
     h("section", { class: "card flush" }, table),
     form({ class: "inline" }, add, h("label", {}, "Add a class", input), h("button", {}, "Add")),
   );

@@ -20,14 +20,19 @@ export function finishScreen({ session, signal }) {
 
   async function submit({ rows, probabilities }) {
     while (session.outbox.length) await new Promise((wake) => setTimeout(wake, 50));
-    const fields = { max_error: rows === "promise" ? limit : null, probabilities: Boolean(probabilities) };
+    const fields = {
+      max_error: rows === "promise" ? limit : null,
+      probabilities: Boolean(probabilities),
+    };
     await session.call("finish", fields).catch(sayWhy);
     session.poll();
   }
 
   function draw() {
     const { labeled, rows, accuracy, advice, export: found } = session.status;
-    const right = accuracy ? `The model should get about ${percent(accuracy.estimate)} of the others right.` : "";
+    const right = accuracy
+      ? `The model should get about ${percent(accuracy.estimate)} of the others right.`
+      : "";
     fill(standing, `${number(labeled)} of ${count(rows, "row")} have a label. ${right} ${advice}`);
     start.disabled = Boolean(found.stage);
     if (drawn === (drawn = JSON.stringify([found, labeled]))) return;
@@ -42,37 +47,69 @@ export function finishScreen({ session, signal }) {
 
   function results({ files, folder, result, headlines, promise, notes, labeled }, labeledNow) {
     if (promise?.threshold === null) return noPromise(promise);
-    const links = Object.entries(FILES).filter(([kind]) => files[kind]).map(([kind, [text, about]]) => {
-      const href = new URL(`results/${session.about.id}/${kind}`, root);
-      const how = kind === "report" ? { target: "_blank", rel: "noopener" } : { download: files[kind] };
-      return h("li", {}, h("a", { href, class: kind === "table" ? "button primary" : "button", ...how }, text), h("span", { class: "soft small" }, about));
-    });
+    const links = Object.entries(FILES)
+      .filter(([kind]) => files[kind])
+      .map(([kind, [text, about]]) => {
+        const href = new URL(`results/${session.about.id}/${kind}`, root);
+        const how =
+          kind === "report" ? { target: "_blank", rel: "noopener" } : { download: files[kind] };
+        return h(
+          "li",
+          {},
+          h("a", { href, class: kind === "table" ? "button primary" : "button", ...how }, text),
+          h("span", { class: "soft small" }, about),
+        );
+      });
     return h(
       "section",
       { class: "card results" },
       h("h2", {}, result),
       headlines.map((text) => h("p", {}, text)),
-      labeled !== labeledNow && h("p", { class: "advice" }, "Your labels have changed since. Label the whole table again to use them."),
+      labeled !== labeledNow &&
+        h(
+          "p",
+          { class: "advice" },
+          "Your labels have changed since. Label the whole table again to use them.",
+        ),
       h("ul", { class: "files" }, links),
       h("p", { class: "soft small" }, "They are also in ", h("code", {}, folder)),
-      notes.length && h("details", {}, h("summary", {}, count(notes.length, "note")), h("ul", { class: "notes" }, notes.map((note) => h("li", {}, note)))),
+      notes.length &&
+        h(
+          "details",
+          {},
+          h("summary", {}, count(notes.length, "note")),
+          h(
+            "ul",
+            { class: "notes" },
+            notes.map((note) => h("li", {}, note)),
+          ),
+        ),
     );
   }
 
   function noPromise({ audited, skipped, more_needed: needed }) {
     const step = needed
-      ? [`About ${count(needed, "more random row")} should be enough. `, h("a", { href: "#label?audit" }, "Audit them")]
+      ? [
+          `About ${count(needed, "more random row")} should be enough. `,
+          h("a", { href: "#label?audit" }, "Audit them"),
+        ]
       : [h("a", { href: "#label" }, "Teach the model more"), " first, or allow more errors."];
     return h(
       "section",
       { class: "card results" },
       h("h2", {}, "Nothing can be promised yet"),
-      h("p", {}, `A promise rests on random rows, and you have labeled ${number(audited)}.`, skipped && ` The ${number(skipped)} that you skipped count as wrong.`),
+      h(
+        "p",
+        {},
+        `A promise rests on random rows, and you have labeled ${number(audited)}.`,
+        skipped && ` The ${number(skipped)} that you skipped count as wrong.`,
+      ),
       h("p", { class: "advice" }, step),
     );
   }
 
-  const radio = (value) => h("input", { type: "radio", name: "rows", id: value, value, checked: value === "all" });
+  const radio = (value) =>
+    h("input", { type: "radio", name: "rows", id: value, value, checked: value === "all" });
   const promised = radio("promise");
   session.addEventListener("status", draw, { signal });
   draw();
@@ -88,7 +125,17 @@ export function finishScreen({ session, signal }) {
         "fieldset",
         {},
         h("legend", {}, "Which rows should the model fill in?"),
-        h("div", { class: "check" }, radio("all"), h("div", {}, h("label", { for: "all" }, "All of them"), h("small", {}, "Each gets a confidence, so you can check the least sure."))),
+        h(
+          "div",
+          { class: "check" },
+          radio("all"),
+          h(
+            "div",
+            {},
+            h("label", { for: "all" }, "All of them"),
+            h("small", {}, "Each gets a confidence, so you can check the least sure."),
+          ),
+        ),
         h(
           "div",
           { class: "check" },
@@ -97,13 +144,27 @@ export function finishScreen({ session, signal }) {
             "div",
             {},
             h("label", { for: "promise" }, "Only those it can promise: at most "),
-            select({ "aria-label": "The share that may be wrong" }, LIMITS, limit, (share) => ((limit = share), (promised.checked = true))),
+            select(
+              { "aria-label": "The share that may be wrong" },
+              LIMITS,
+              limit,
+              (share) => ((limit = share), (promised.checked = true)),
+            ),
             " wrong",
-            h("small", {}, "The others stay blank. The promise rests on the random rows that you labeled."),
+            h(
+              "small",
+              {},
+              "The others stay blank. The promise rests on the random rows that you labeled.",
+            ),
           ),
         ),
       ),
-      h("label", { class: "check" }, h("input", { type: "checkbox", name: "probabilities" }), "Add a column with each class’s probability"),
+      h(
+        "label",
+        { class: "check" },
+        h("input", { type: "checkbox", name: "probabilities" }),
+        "Add a column with each class’s probability",
+      ),
       start,
     ),
     outcome,

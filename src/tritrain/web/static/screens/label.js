@@ -1,6 +1,6 @@
 // One row at a time. The next rows are held here, so that a key never waits for the server.
 
-import { count, fill, h, link, number, scroller, select } from "../parts/dom.js";
+import { count, fill, h, link, number, percent, scroller, select } from "../parts/dom.js";
 import { sayWhy } from "../parts/notices.js";
 import { classPicker } from "../parts/picker.js";
 import { progressPanel } from "../parts/progress.js";
@@ -8,19 +8,18 @@ import { rowView } from "../parts/row.js";
 
 const MODES = { teach: "Teach", find: "Find a class", audit: "Audit" };
 const SCROLL_STEP = 80;
-const LEAST_HEIGHT = 320;
 
 const histories = new WeakMap(); // By session: what can be undone, the latest last.
 
 export function labelScreen({ session, signal, options }) {
   const mode = "find" in options ? "find" : "audit" in options ? "audit" : "teach";
-  const findable = () => session.status.classes.filter(({ labels }) => labels).toSorted((a, b) => a.labels - b.labels);
+  const findable = () =>
+    session.status.classes.filter(({ labels }) => labels).toSorted((a, b) => a.labels - b.labels);
   const find = mode === "find" ? options.find || findable()[0]?.name : undefined;
   const done = histories.get(session) ?? histories.set(session, []).get(session);
   let current = null;
   let upcoming = [];
   let obstacle = null; // Why there is no row to show.
-  let tallest = LEAST_HEIGHT;
   let moves = 0;
   let isFetching = false;
   let wantsFetch = false;
@@ -28,14 +27,30 @@ export function labelScreen({ session, signal, options }) {
   const heading = h("h1", { "aria-live": "polite" });
   const tally = h("p", { class: "soft small" });
   const purpose = h("p", { class: "soft small purpose" });
-  const cells = scroller("The row’s cells");
-  const card = h("section", { class: "card row" }, h("div", { class: "row-head" }, heading, tally), cells);
+  const cells = h("div", {});
+  const view = scroller("The row’s cells", cells);
+  const card = h(
+    "section",
+    { class: "card row" },
+    h("div", { class: "row-head" }, heading, tally),
+    view,
+  );
   const last = h("p", { class: "soft small last" });
   const aside = h("aside", { "aria-label": "Progress" });
   const picker = classPicker(session, (label) => answer("label", { label, how: current?.how }));
   const key = (text) => h("kbd", { "aria-hidden": "true" }, text);
-  const undoButton = h("button", { onclick: undo, "aria-keyshortcuts": "ArrowLeft" }, key("←"), "Undo");
-  const skipButton = h("button", { onclick: () => answer("skip"), "aria-keyshortcuts": "ArrowRight" }, "Skip", key("→"));
+  const undoButton = h(
+    "button",
+    { onclick: undo, "aria-keyshortcuts": "ArrowLeft" },
+    key("←"),
+    "Undo",
+  );
+  const skipButton = h(
+    "button",
+    { onclick: () => answer("skip"), "aria-keyshortcuts": "ArrowRight" },
+    "Skip",
+    key("→"),
+  );
 
   function answer(name, fields = {}) {
     if (!current || session.trouble) return;
@@ -73,8 +88,12 @@ export function labelScreen({ session, signal, options }) {
     while (wantsFetch && !signal.aborted) {
       wantsFetch = false;
       const before = moves;
-      const unsaved = done.filter(({ id }) => session.outbox.some(({ fields }) => fields.change === id));
-      const held = [...unsaved.map(({ row }) => row), current].filter(Boolean).map(({ id, how }) => [id, how]);
+      const unsaved = done.filter(({ id }) =>
+        session.outbox.some(({ fields }) => fields.change === id),
+      );
+      const held = [...unsaved.map(({ row }) => row), current]
+        .filter(Boolean)
+        .map(({ id, how }) => [id, how]);
       try {
         const rows = await session.call("next_rows", { mode, find, held });
         if (before !== moves) continue;
@@ -90,15 +109,34 @@ export function labelScreen({ session, signal, options }) {
 
   function showRow() {
     const isAllDone = session.status.labeled === session.status.rows;
-    fill(heading, current ? `Row ${number(current.number)}` : isAllDone ? "All done" : "No row yet");
+    fill(
+      heading,
+      current ? `Row ${number(current.number)}` : isAllDone ? "All done" : "No row yet",
+    );
     if (current) fill(cells, rowView(session.about.columns, current));
-    else if (isAllDone) fill(cells, h("p", { class: "empty" }, "Every row has a label. ", h("a", { href: "#finish" }, "Finish")));
-    else fill(cells, h("p", { class: "empty" }, obstacle ?? [h("span", { class: "spinner" }), " Choosing the next row"]));
+    else if (isAllDone)
+      fill(
+        cells,
+        h(
+          "p",
+          { class: "empty" },
+          "Every row has a label. ",
+          h("a", { href: "#finish" }, "Finish"),
+        ),
+      );
+    else
+      fill(
+        cells,
+        h(
+          "p",
+          { class: "empty" },
+          obstacle ?? [h("span", { class: "spinner" }), " Choosing the next row"],
+        ),
+      );
     // The card grows but never shrinks, so that the answers stay under the hand.
-    card.style.height = "";
-    tallest = Math.max(tallest, card.offsetHeight + 1);
-    card.style.height = `${tallest}px`;
-    cells.scrollTop = 0;
+    if (cells.isConnected)
+      cells.style.minHeight = `${Math.min(cells.offsetHeight, view.clientHeight)}px`;
+    view.scrollTop = 0;
     skipButton.disabled = !current;
     showLast();
   }
@@ -110,14 +148,22 @@ export function labelScreen({ session, signal, options }) {
   }
 
   function showStatus() {
-    const { labeled, rows, audited, remaining } = session.status;
+    const { labeled, rows, audited, remaining, accuracy } = session.status;
     const left = find && remaining[find];
     const purposes = {
-      teach: labeled ? "The rows that teach the model most." : `Say what “${session.about.target}” is for this row. The model labels the rest.`,
-      find: left ? `About ${number(left.estimate)} left to find (${number(left.low)} to ${number(left.high)}).` : "The rows likeliest to be of this class.",
+      teach: labeled
+        ? "The rows that teach the model most."
+        : `Say what “${session.about.target}” is for this row. The model labels the rest.`,
+      find: left
+        ? `About ${number(left.estimate)} left to find (${number(left.low)} to ${number(left.high)}).`
+        : "The rows likeliest to be of this class.",
       audit: `Random rows, which check the model: ${number(audited)} so far. Try not to skip.`,
     };
-    fill(tally, `${number(labeled)} of ${count(rows, "row")} labeled`);
+    fill(
+      tally,
+      `${number(labeled)} of ${count(rows, "row")} labeled`,
+      accuracy && h("b", {}, ` · ${percent(accuracy.estimate)}`),
+    );
     fill(purpose, purposes[mode]);
     fill(aside, progressPanel(session));
     picker.draw();
@@ -128,7 +174,7 @@ export function labelScreen({ session, signal, options }) {
     if (picker.handleKey(event) || event.altKey || event.target.value) return;
     const isUndo = event.key === "z" && (event.ctrlKey || event.metaKey);
     const scroll = { ArrowDown: SCROLL_STEP, ArrowUp: -SCROLL_STEP }[event.key];
-    if (scroll) cells.scrollBy(0, scroll);
+    if (scroll) view.scrollBy(0, scroll);
     else if (isUndo || event.key === "ArrowLeft") event.repeat || undo();
     else if (event.key === "ArrowRight") event.repeat || answer("skip");
     else return;
@@ -136,14 +182,23 @@ export function labelScreen({ session, signal, options }) {
   }
 
   document.addEventListener("keydown", onKey, { signal });
+  addEventListener("resize", () => (cells.style.minHeight = ""), { signal });
   session.addEventListener("status", () => (showStatus(), fetchRows()), { signal });
   showStatus();
   showRow();
-  if (mode === "find" && !find) (obstacle = "Label a row of a class first, and tritrain finds more like it."), showRow();
+  if (mode === "find" && !find)
+    ((obstacle = "Label a row of a class first, and tritrain finds more like it."), showRow());
   else fetchRows();
 
   const modes = Object.entries(MODES).map(([name, text]) =>
-    h("a", { href: name === "teach" ? "#label" : `#label?${name}`, "aria-current": name === mode && "true" }, text),
+    h(
+      "a",
+      {
+        href: name === "teach" ? "#label" : `#label?${name}`,
+        "aria-current": name === mode && "true",
+      },
+      text,
+    ),
   );
   const choices = findable().map(({ name }) => [name, name]);
   return h(
@@ -156,7 +211,13 @@ export function labelScreen({ session, signal, options }) {
         "div",
         { class: "modes" },
         h("nav", { class: "segments", "aria-label": "Why you label" }, modes),
-        find && select({ "aria-label": "The class to find" }, choices, find, (name) => (location.hash = link("label", { find: name }))),
+        find &&
+          select(
+            { "aria-label": "The class to find" },
+            choices,
+            find,
+            (name) => (location.hash = link("label", { find: name })),
+          ),
         purpose,
       ),
       card,

@@ -1,7 +1,18 @@
 // All rows, to search, sort, filter and correct.
 
 import { showDetail } from "../parts/detail.js";
-import { bar, count, dialog, fill, h, number, percent, scroller, select, tag } from "../parts/dom.js";
+import {
+  bar,
+  count,
+  dialog,
+  fill,
+  h,
+  number,
+  percent,
+  scroller,
+  select,
+  tag,
+} from "../parts/dom.js";
 import { changeWithUndo, sayWhy } from "../parts/notices.js";
 import { classPicker } from "../parts/picker.js";
 import { marked } from "../parts/row.js";
@@ -21,10 +32,19 @@ const CONFIDENCE = [
   [[0.95, 1], "95% sure or more"],
 ];
 const MOST_COLUMNS = 100;
+const IN_VIEW = 20; // Rows that are drawn before the others, which take most of the time.
+const SHORT = 24;
 
 export function reviewScreen({ session, signal, options }) {
   const { columns } = session.about;
-  const wanted = { text: "", column: null, label: options.label ?? null, show: options.show ?? "all", sort: "row", descending: false };
+  const wanted = {
+    text: "",
+    column: null,
+    label: options.label ?? null,
+    show: options.show ?? "all",
+    sort: "row",
+    descending: false,
+  };
   const shownColumns = columns
     .map((column, place) => ({ ...column, place }))
     .toSorted((a, b) => (b.kind === "text") - (a.kind === "text"))
@@ -41,12 +61,16 @@ export function reviewScreen({ session, signal, options }) {
     const turn = ++turns;
     revision = session.status.revision;
     try {
-      const answer = await session.call("search", { wanted: Object.assign(wanted, changes), start });
+      const answer = await session.call("search", {
+        wanted: Object.assign(wanted, changes),
+        start,
+      });
       if (turn !== turns || signal.aborted) return;
       if (answer.start !== found?.start || Object.keys(changes).length) table.scrollTop = 0;
       found = answer;
       draw();
-      if (found.is_partial) setTimeout(() => turn === turns && !signal.aborted && refreshIfCalm(), 2000);
+      if (found.is_partial)
+        setTimeout(() => turn === turns && !signal.aborted && refreshIfCalm(), 2000);
     } catch (refusal) {
       sayWhy(refusal);
     }
@@ -57,7 +81,8 @@ export function reviewScreen({ session, signal, options }) {
   /** Rows that the model's answers select or order would jump about under the user's hand. */
   function refreshIfCalm() {
     const { label, sort, least_confidence: least = 0, most_confidence: most = 1 } = wanted;
-    const wouldJump = label !== null || ["label", "confidence"].includes(sort) || least > 0 || most < 1;
+    const wouldJump =
+      label !== null || ["label", "confidence"].includes(sort) || least > 0 || most < 1;
     if (!found?.total || !wouldJump) refresh();
     else drawSummary(true);
   }
@@ -66,46 +91,116 @@ export function reviewScreen({ session, signal, options }) {
     const isNarrowed = found.total && found.total < session.status.rows;
     fill(
       summary,
-      h("p", { role: "status" }, h("b", {}, count(found.total, "row")), found.is_partial && h("span", { class: "soft" }, " · the model is still answering")),
-      isStale && h("button", { class: "quiet", onclick: refresh, "data-key": "refresh" }, "Show the model’s newest answers"),
+      h(
+        "p",
+        { role: "status" },
+        h("b", {}, count(found.total, "row")),
+        found.is_partial && h("span", { class: "soft" }, " · the model is still answering"),
+      ),
+      isStale &&
+        h(
+          "button",
+          { class: "quiet", onclick: refresh, "data-key": "refresh" },
+          "Show the model’s newest answers",
+        ),
       isNarrowed && h("button", { onclick: labelAll, "data-key": "all" }, "Label all of these…"),
     );
   }
 
   function draw() {
     const { rows, start, total, page } = found;
-    const head = [["row", "Row"], ["label", session.about.target], ["confidence", "Confidence"], ...shownColumns.map(({ place, name, kind }) => [place, name, kind])];
+    const head = [
+      ["row", "Row"],
+      ["label", session.about.target],
+      ["confidence", "Confidence"],
+      ...shownColumns.map(({ place, name, kind }) => [place, name, kind]),
+    ];
+    const isFresh = !table.scrollTop && !table.querySelector("tbody :focus");
+    const body = h("tbody", {}, (isFresh ? rows.slice(0, IN_VIEW) : rows).map(bodyRow));
+    if (isFresh)
+      setTimeout(() => body.isConnected && body.append(...rows.slice(IN_VIEW).map(bodyRow)), 400);
     drawSummary();
     fill(
       table,
       total
-        ? h("table", { class: "rows" }, h("thead", {}, h("tr", {}, head.map(headCell))), h("tbody", {}, rows.map(bodyRow)))
-        : h("p", { class: "empty" }, wanted.show === "suspect" && !wanted.text ? "No label looks wrong." : "No row fits this search."),
+        ? h("table", { class: "rows" }, h("thead", {}, h("tr", {}, head.map(headCell))), body)
+        : h(
+            "p",
+            { class: "empty" },
+            wanted.show === "suspect" && !wanted.text
+              ? "No label looks wrong."
+              : "No row fits this search.",
+          ),
     );
-    const turnPage = (text, to) => h("button", { disabled: to < 0 || to >= total, onclick: () => search({}, to), "data-key": text }, text);
-    fill(pages, total > page && [h("span", { class: "soft small" }, `${number(start + 1)} to ${number(start + rows.length)}`), turnPage("Previous", start - page), turnPage("Next", start + page)]);
+    const turnPage = (text, to) =>
+      h(
+        "button",
+        { disabled: to < 0 || to >= total, onclick: () => search({}, to), "data-key": text },
+        text,
+      );
+    fill(
+      pages,
+      total > page && [
+        h(
+          "span",
+          { class: "soft small" },
+          `${number(start + 1)} to ${number(start + rows.length)}`,
+        ),
+        turnPage("Previous", start - page),
+        turnPage("Next", start + page),
+      ],
+    );
   }
 
   function headCell([sort, name, kind]) {
     const isSorted = wanted.sort === sort;
     const onclick = () => search({ sort, descending: isSorted && !wanted.descending });
     const direction = isSorted && (wanted.descending ? "descending" : "ascending");
-    return h("th", { "aria-sort": direction, class: kind === "number" && "n" }, h("button", { onclick, "data-key": `sort ${sort}` }, name));
+    return h(
+      "th",
+      { "aria-sort": direction, class: kind === "number" && "n" },
+      h("button", { onclick, "data-key": `sort ${sort}` }, name),
+    );
   }
 
   function bodyRow(row) {
     const label = row.label ?? row.guess;
     const state =
       row.label !== null
-        ? h("span", { class: row.likelier ? "given wrong" : "given" }, row.likelier ? `Maybe ${row.likelier}` : "Labeled")
-        : label !== undefined && h("span", { class: "sure" }, bar(row.confidence), percent(row.confidence));
+        ? h(
+            "span",
+            { class: row.likelier ? "given wrong" : "given" },
+            row.likelier ? `Maybe ${row.likelier}` : "Labeled",
+          )
+        : label !== undefined &&
+          h("span", { class: "sure" }, bar(row.confidence), percent(row.confidence));
     return h(
       "tr",
-      { onclick: () => String(getSelection()) || showDetail(session, row.id, found.terms, refresh) },
-      h("th", { scope: "row" }, h("button", { "aria-label": `Open row ${row.number}`, "data-key": `row ${row.id}` }, number(row.number))),
+      {
+        onclick: () => String(getSelection()) || showDetail(session, row.id, found.terms, refresh),
+      },
+      h(
+        "th",
+        { scope: "row" },
+        h(
+          "button",
+          { "aria-label": `Open row ${row.number}`, "data-key": `row ${row.id}` },
+          number(row.number),
+        ),
+      ),
       h("td", {}, label !== undefined && tag(session, label)),
       h("td", {}, state),
-      shownColumns.map(({ place, kind }) => h("td", { class: kind === "number" ? "n" : kind }, h("div", { dir: "auto" }, marked(row.cells[place], found.terms)))),
+      shownColumns.map(({ place, kind }) => cell(row.cells[place], kind)),
+    );
+  }
+
+  function cell(text, kind) {
+    const content = marked(text, found.terms);
+    const mayOverflow = kind === "text" || text.length > SHORT;
+    return h(
+      "td",
+      { class: kind === "number" ? "n" : kind },
+      mayOverflow ? h("div", { dir: "auto" }, content) : content,
     );
   }
 
@@ -114,13 +209,29 @@ export function reviewScreen({ session, signal, options }) {
     const replace = h("input", { type: "checkbox", checked: !unlabeled });
     const picker = classPicker(session, (label) => {
       sheet.close();
-      changeWithUndo(session, "label_found", { search: name, label, replace: replace.checked }, "", refresh);
+      changeWithUndo(
+        session,
+        "label_found",
+        { search: name, label, replace: replace.checked },
+        "",
+        refresh,
+      );
     });
     const sheet = dialog(
       `Label ${count(unlabeled || total, "row")} at once`,
       {},
-      h("p", { class: "soft", tabindex: -1, autofocus: true }, "These labels teach the model. Since you picked the rows, they do not count toward its accuracy."),
-      unlabeled < total && h("label", { class: "check" }, replace, `Replace the label of ${count(total - unlabeled, "row")} that already had one`),
+      h(
+        "p",
+        { class: "soft", tabindex: -1, autofocus: true },
+        "These labels teach the model. Since you picked the rows, they do not count toward its accuracy.",
+      ),
+      unlabeled < total &&
+        h(
+          "label",
+          { class: "check" },
+          replace,
+          `Replace the label of ${count(total - unlabeled, "row")} that already had one`,
+        ),
       h("div", { class: "answers" }, picker.buttons, h("div", { class: "tools" }, picker.input)),
     );
     sheet.addEventListener("keydown", picker.handleKey);
@@ -128,17 +239,33 @@ export function reviewScreen({ session, signal, options }) {
 
   function onKey(event) {
     const row = event.target.closest?.(".rows tbody tr");
-    const next = { ArrowDown: row?.nextElementSibling, ArrowUp: row?.previousElementSibling }[event.key];
+    const next = { ArrowDown: row?.nextElementSibling, ArrowUp: row?.previousElementSibling }[
+      event.key
+    ];
     if (next) next.querySelector("button").focus();
-    else if (event.key === "/" && !event.target.matches("input") && !document.querySelector("dialog[open]")) box.focus();
+    else if (
+      event.key === "/" &&
+      !event.target.matches("input") &&
+      !document.querySelector("dialog[open]")
+    )
+      box.focus();
     else return;
     event.preventDefault();
   }
 
-  const box = h("input", { type: "search", placeholder: "Search", "aria-label": "Search", oninput: () => search({ text: box.value }) });
+  const box = h("input", {
+    type: "search",
+    placeholder: "Search",
+    "aria-label": "Search",
+    oninput: () => search({ text: box.value }),
+  });
   const named = (names, all) => [[null, all], ...names.map((name) => [name, name])];
   document.addEventListener("keydown", onKey, { signal });
-  session.addEventListener("status", () => session.status.revision !== revision && refreshIfCalm(), { signal });
+  session.addEventListener(
+    "status",
+    () => session.status.revision !== revision && refreshIfCalm(),
+    { signal },
+  );
   search();
   return h(
     "div",
@@ -148,10 +275,27 @@ export function reviewScreen({ session, signal, options }) {
       "div",
       { class: "filters", role: "search" },
       box,
-      select({ "aria-label": "Search in" }, named(columns.map(({ name }) => name), "In any column"), null, (column) => search({ column })),
-      select({ "aria-label": "Show" }, SHOW, wanted.show, (show) => search({ show, sort: show === "labeled" ? "latest" : "row", descending: false })),
-      select({ "aria-label": "Class" }, named(session.classes, "Any class"), wanted.label, (label) => search({ label })),
-      select({ "aria-label": "Confidence" }, CONFIDENCE, null, ([least, most]) => search({ least_confidence: least, most_confidence: most })),
+      select(
+        { "aria-label": "Search in" },
+        named(
+          columns.map(({ name }) => name),
+          "In any column",
+        ),
+        null,
+        (column) => search({ column }),
+      ),
+      select({ "aria-label": "Show" }, SHOW, wanted.show, (show) =>
+        search({ show, sort: show === "labeled" ? "latest" : "row", descending: false }),
+      ),
+      select(
+        { "aria-label": "Class" },
+        named(session.classes, "Any class"),
+        wanted.label,
+        (label) => search({ label }),
+      ),
+      select({ "aria-label": "Confidence" }, CONFIDENCE, null, ([least, most]) =>
+        search({ least_confidence: least, most_confidence: most }),
+      ),
     ),
     h("section", { class: "card" }, summary, table, pages),
   );

@@ -32,34 +32,77 @@ export function startScreen({ firstStep, load, signal }) {
       const step = await call("open", fields);
       if (step.file) return takeStep(step, classes);
       const { session } = await call("state");
-      if (classes.length) await call("add_classes", { session: session.id, change: crypto.randomUUID(), names: classes });
+      if (classes.length)
+        await call("add_classes", {
+          session: session.id,
+          change: crypto.randomUUID(),
+          names: classes,
+        });
       await load("#label");
     });
 
-  const send = (file) => file && attempt(`Copying ${file.name}`, async () => takeStep(await call("open", await upload(file))));
+  const send = (file) =>
+    file &&
+    attempt(`Copying ${file.name}`, async () => takeStep(await call("open", await upload(file))));
 
   function takeStep(step, classes) {
     const { file, target } = step;
     const back = h("button", { class: "quiet back", onclick: askForFile }, "Choose another table");
     if (!step.question) return askForTarget(step, back);
-    show(step.question.title, questionView(step, (answers) => open({ file, target, answers }, classes)), back);
+    show(
+      step.question.title,
+      questionView(step, (answers) => open({ file, target, answers }, classes)),
+      back,
+    );
   }
 
   async function askForFile() {
     const { folder, tables } = await call("tables");
-    const input = h("input", { type: "file", class: "unseen", onchange: () => send(input.files[0]) });
+    const input = h("input", {
+      type: "file",
+      class: "unseen",
+      onchange: () => send(input.files[0]),
+    });
     const entry = ({ file, name, is_copy: isCopy, targets }) =>
       h(
         "li",
         {},
-        h("button", { class: "option", onclick: () => open({ file }) }, h("b", {}, name), isCopy && h("span", { class: "soft small" }, "a copy")),
-        targets.map((target) => h("button", { class: "primary", onclick: () => open({ file, target }) }, `Continue “${target}”`)),
+        h(
+          "button",
+          { class: "option", onclick: () => open({ file }) },
+          h("b", {}, name),
+          isCopy && h("span", { class: "soft small" }, "a copy"),
+        ),
+        targets.map((target) =>
+          h(
+            "button",
+            { class: "primary", onclick: () => open({ file, target }) },
+            `Continue “${target}”`,
+          ),
+        ),
       );
     show(
       "Label a few rows, and get all the rest",
-      h("p", { class: "soft lead" }, "tritrain learns from each label, tells you how good the result is, and says when to stop. Your table stays on this computer and is never changed."),
-      h("label", { class: "drop" }, input, h("b", {}, "Choose a table, or drop it here"), h("span", { class: "soft small" }, "Excel, CSV, Parquet, JSON and more")),
-      tables.length && h("section", {}, h("h2", {}, "Or take one from this folder"), h("p", { class: "soft small" }, folder), h("ul", { class: "tables" }, tables.map(entry))),
+      h(
+        "p",
+        { class: "soft lead" },
+        "tritrain learns from each label, tells you how good the result is, and says when to stop. Your table stays on this computer and is never changed.",
+      ),
+      h(
+        "label",
+        { class: "drop" },
+        input,
+        h("b", {}, "Choose a table, or drop it here"),
+        h("span", { class: "soft small" }, "Excel, CSV, Parquet, JSON and more"),
+      ),
+      tables.length &&
+        h(
+          "section",
+          {},
+          h("h2", {}, "Or take one from this folder"),
+          h("p", { class: "soft small" }, folder),
+          h("ul", { class: "tables" }, tables.map(entry)),
+        ),
     );
   }
 
@@ -72,9 +115,16 @@ export function startScreen({ firstStep, load, signal }) {
         h("span", { class: "soft small examples" }, examples.join(" · ")),
         h("span", { class: "soft small" }, filled ? `${percent(filled)} filled` : "empty"),
       );
-    const [likely, others] = [true, false].map((is) => columns.filter((each) => each.is_likely === is).map(entry));
-    const create = ({ target, classes }) => open({ file, target: target.trim(), answers }, classes.split(",").filter((each) => each.trim()));
-    const field = (text, attributes) => h("label", {}, text, h("input", { autocomplete: "off", ...attributes }));
+    const [likely, others] = [true, false].map((is) =>
+      columns.filter((each) => each.is_likely === is).map(entry),
+    );
+    const create = ({ target, classes }) =>
+      open(
+        { file, target: target.trim(), answers },
+        classes.split(",").filter((each) => each.trim()),
+      );
+    const field = (text, attributes) =>
+      h("label", {}, text, h("input", { autocomplete: "off", ...attributes }));
     show(
       "Which column is for the labels?",
       h("p", { class: "soft" }, `In ${name}. Labels that it has already are kept.`),
@@ -82,11 +132,26 @@ export function startScreen({ firstStep, load, signal }) {
       form(
         { class: "card inline" },
         create,
-        field("A new column", { name: "target", required: true, pattern: ".*[^\\d\\s].*", title: "A name, not only digits", placeholder: "topic" }),
-        field("Its classes, if you know them", { name: "classes", placeholder: "billing, delivery, other" }),
+        field("A new column", {
+          name: "target",
+          required: true,
+          pattern: ".*[^\\d\\s].*",
+          title: "A name, not only digits",
+          placeholder: "topic",
+        }),
+        field("Its classes, if you know them", {
+          name: "classes",
+          placeholder: "billing, delivery, other",
+        }),
         h("button", { class: "primary" }, "Start"),
       ),
-      others.length && h("section", {}, h("h2", {}, likely.length ? "Or another column" : "Or one that is there"), h("div", { class: "options" }, others)),
+      others.length &&
+        h(
+          "section",
+          {},
+          h("h2", {}, likely.length ? "Or another column" : "Or one that is there"),
+          h("div", { class: "options" }, others),
+        ),
       back,
     );
   }

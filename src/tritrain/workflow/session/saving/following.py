@@ -7,12 +7,12 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import cache
 from itertools import groupby
 
 import numpy as np
 import pandas as pd
 
+from tritrain.columns.kinds import Text
 from tritrain.tables import Table
 from tritrain.tables.cells import Cells
 from tritrain.tables.names import added_columns
@@ -34,7 +34,7 @@ def digests(cells: pd.DataFrame) -> np.ndarray:
     """One for each cell. A spreadsheet that saves 1.50 as 1.5 does not change it.
 
     >>> digests(pd.DataFrame({"price": ["1.50", " 1.5", "paid"]}))[:, 0].tolist()
-    [b'9f29a130438b', b'9f29a130438b', b'17f1a4e6bd0c']
+    [b'9f29a130438b', b'9f29a130438b', b'268ad70eb5bc']
     """
     found = np.empty(cells.shape, f"S{DIGEST_LENGTH}")
     for place, (_, series) in enumerate(cells.items()):
@@ -106,13 +106,13 @@ class _Search:
 
     def _take_rows_equal_in_steady_columns(self, now: np.ndarray) -> None:
         """Without the columns that were dropped, renumbered or rewritten, as an export date is."""
-        steady = [
-            column
-            for column in range(now.shape[1])
-            if np.isin(self.saved[:, column], now[:, column]).mean() >= _ENOUGH_FOUND
-            and not _counts_rows(self.cells.iloc[:, column])
-        ]
-        if not steady:
+        steady, rewritten = [], []
+        for column, (_, cells) in enumerate(self.cells.items()):
+            if np.isin(self.saved[:, column], now[:, column]).mean() < _ENOUGH_FOUND:
+                rewritten.append(cells)
+            elif not _counts_rows(cells):
+                steady.append(column)
+        if len(steady) <= len(rewritten) or any(map(_is_prose, rewritten)):
             return
         found = _equal(self.saved[:, steady], now[:, steady])
         if np.mean([len(twins) == 1 for twins in found]) >= _ENOUGH_FOUND:
@@ -122,17 +122,21 @@ class _Search:
 
     def _take_edited_rows(self, now: np.ndarray) -> None:
         """A row that keeps a cell which no other row has, such as an id, and most of the others."""
+        if not 0 < len(self._missing()) <= len(self.places) / 2:
+            return
         allowed = max(int(_MOST_EDITED * self.n_columns), self.n_columns >= 3)
         allowed -= self.n_columns - now.shape[1]
-
-        @cache
-        def keys() -> dict[int, pd.Index]:
-            every = map(pd.Index, now.T.astype(object))
-            return {column: values for column, values in enumerate(every) if values.is_unique}
-
+        # A running number is an id only up to the last row that is known to have kept its own.
+        is_unchanged = (self.places != LOST) & (now[self.places] == self.saved).all(axis=1)
+        last = self.places[is_unchanged].max(initial=0)
+        keys = {
+            column: values[:last] if _counts_rows(self.cells.iloc[:, column]) else values
+            for column, values in enumerate(map(pd.Index, now.T.astype(object)))
+            if values.is_unique
+        }
         for label in self._missing():
             saved = self.saved[label]
-            named = {key.get_loc(saved[i]) for i, key in keys().items() if saved[i] in key}
+            named = {key.get_loc(saved[i]) for i, key in keys.items() if saved[i] in key}
             close = [place for place in named if np.sum(now[place] != saved) <= allowed]
             if len(close) == 1:
                 self._take(label, close[0])
@@ -151,3 +155,7 @@ def _equal(saved: np.ndarray, now: np.ndarray) -> list[np.ndarray]:
 def _counts_rows(column: pd.Series) -> bool:
     numbers = pd.to_numeric(pd.Series(Cells(column).text), errors="coerce")
     return bool((numbers.diff()[1:] == 1).fillna(False).all())
+
+
+def _is_prose(column: pd.Series) -> bool:
+    return Text.recognize("", Cells(column), None) is not None

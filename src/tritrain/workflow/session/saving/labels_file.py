@@ -82,7 +82,8 @@ class Contents:
         for columns, labels in groupby(self.labels.values(), lambda saved: saved.columns):
             yield {"columns": columns}
             yield from ({"labels": [_written(saved)]} for saved in labels)
-        yield {"columns": self.columns}
+        if self.columns:
+            yield {"columns": self.columns}
 
 
 class LabelsFile:

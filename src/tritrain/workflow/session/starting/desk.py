@@ -1,6 +1,7 @@
 """Opening a table step by step, and holding the one session that is open."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from threading import RLock
@@ -84,6 +85,8 @@ class Desk:
                 self.session.close()
             if self._file_lock:
                 self._file_lock.release()
+                with suppress(OSError):
+                    Path(self._file_lock.lock_file).unlink()
             self.session = self._file_lock = None
 
     def _begin(self, opened: OpenTable) -> Step:
