@@ -74,9 +74,9 @@ def served(table):
 def speed(data, seeds):
     from playwright.sync_api import sync_playwright
 
-    def timed(page, act):
+    def timed(page, act, text):
         n = page.evaluate("times.length")
-        act()
+        act(text)
         while page.evaluate("times.length") == n:
             page.wait_for_timeout(20)
 
@@ -93,14 +93,14 @@ def speed(data, seeds):
                 page.evaluate("time('keydown', () => document.querySelector('h1').textContent)")
                 for _ in range(100):  # About four labels a second.
                     row = int(heading.inner_text()[4:].replace(",", "")) - 2
-                    timed(page, lambda row=row: page.keyboard.press(str(codes[row] + 1)))
+                    timed(page, page.keyboard.press, str(codes[row] + 1))
                     page.wait_for_timeout(200)
                 keys, busy = np.array(page.evaluate("times.splice(0)")).T
                 page.get_by_role("link", name="Review").click()
                 page.locator(".rows").wait_for()
                 page.evaluate("time('input', () => document.querySelector('.review .scroll > *'))")
                 for query in QUERIES * 3:
-                    timed(page, lambda query=query: page.get_by_role("searchbox").fill(query))
+                    timed(page, page.get_by_role("searchbox").fill, query)
                 searches = np.array(page.evaluate("times"))[:, 0]
             found |= {"key p95, ms": np.percentile(keys, 95), "key max": keys.max()}
             found |= {"% during a refit": 100 * busy.mean(), "search median": np.median(searches)}

@@ -234,7 +234,7 @@ def test_a_label_that_looks_wrong_is_explained_and_corrected(
     client = serve()
     tab = visit(client)
     tab.sees("1 label looks wrong")
-    tab.get_by_role("link", name="Check").click()
+    tab.get_by_role("link", name="Check", exact=True).click()
     tab.sees("Maybe login")
     tab.button(f"Open row {row}").click()
     expect(tab.locator(".similar .tag")).to_have_text(["login"] * 5)

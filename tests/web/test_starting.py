@@ -49,12 +49,10 @@ def test_a_question_is_asked_once(tmp_path, open_desk, columns, text, holds):
 
 
 def test_the_header_is_asked_about(tmp_path, open_desk):
-    (tmp_path / "words.csv").write_text(
-        "".join(f"w{a}{b}x,v{b}{a}\n" for a in "abc" for b in "abcdefg")
-    )
-    desk = open_desk("words.csv")
-    answer(desk, "Data")
-    assert desk.session.status()["rows"] == 21
+    (tmp_path / "tickets.csv").write_text("ann,oslo\nbo,lima\ncy,rome\n")
+    for text, n_rows in [("The names", 2), ("Data", 3)]:
+        answer(desk := open_desk(), text)
+        assert desk.session.status()["rows"] == n_rows
 
 
 def test_each_sheet_and_each_table_has_labels_of_its_own(tmp_path, open_desk):

@@ -1,8 +1,9 @@
 """Labels that are not in the table: set from Python, or typed into a file from `suggest`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -77,13 +78,20 @@ def corrected_answers(
 
 def _of_one_type(column: pd.Series, labels: pd.Series) -> tuple[pd.Series, pd.Series]:
     """A column of numbers stays one if the labels are numbers. Any other holds them as they are."""
+    if column.dtype.kind == "b":
+        labels = _as_stored(labels, [True, False])
+    elif column.dtype == object or isinstance(column.dtype, pd.CategoricalDtype):
+        labels = _as_stored(labels, column.dropna().unique())
     filled = labels.dropna()
-    are_booleans = any(isinstance(label, bool | np.bool_) for label in filled)
+    is_boolean = [isinstance(label, bool | np.bool_) for label in filled]
+    are_booleans = any(is_boolean)
+    if column.dtype.kind == "b" and all(is_boolean):
+        return column.astype("boolean"), labels.astype("boolean")
     if column.dtype.kind in "fiu" and not are_booleans:
         numbers = pd.to_numeric(labels, errors="coerce")
         if numbers.count() == len(filled):
             is_whole = column.dtype.kind != "f" and not (numbers.dropna() % 1).any()
-            dtype = "Int64" if is_whole else float
+            dtype = _whole_type(column, numbers) if is_whole else float
             return column.astype(dtype), numbers.astype(dtype)
     if isinstance(column.dtype, pd.CategoricalDtype):
         column = column.cat.add_categories(
@@ -95,6 +103,20 @@ def _of_one_type(column: pd.Series, labels: pd.Series) -> tuple[pd.Series, pd.Se
     if not isinstance(column.dtype, pd.StringDtype):
         column = column.astype(object).map(spell, na_action="ignore").astype("str")
     return column, labels.map(spell, na_action="ignore").astype(column.dtype)
+
+
+def _as_stored(labels: pd.Series, values: Iterable[Any]) -> pd.Series:
+    """A label that was typed as text becomes the number or boolean that it spells in the column."""
+    stored = {spell(value): value for value in values}
+    found = [stored.get(label, label) if isinstance(label, str) else label for label in labels]
+    return pd.Series(found, labels.index, object)
+
+
+def _whole_type(column: pd.Series, numbers: pd.Series) -> Any:
+    """The column's own, with room for blanks, unless a label is too large for it."""
+    own = column[:0].convert_dtypes().dtype
+    limits = np.iinfo(own.numpy_dtype)
+    return own if numbers.dropna().between(limits.min, limits.max).all() else "Int64"
 
 
 @dataclass(frozen=True, eq=False)

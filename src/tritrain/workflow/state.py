@@ -31,6 +31,11 @@ from tritrain.workflow.progress import Progress, silent
 from tritrain.workflow.recipe import Recipe
 from tritrain.workflow.sample import TableSample
 
+_NAMES_ALONE = (
+    " Names alone do only if there are two or more, they are words rather than codes, and a text "
+    "is read by its meaning."
+)
+
 
 class Checked(NamedTuple):
     found: Assessment
@@ -104,9 +109,9 @@ class TableState:
         labels, dataset = self.labels, self.dataset
         with one_blas_thread():
             rows = dataset.rows.known_on(labels.codes >= 0)
-        return Fit(
-            self.recipe.estimator(), rows, labels.codes, labels.target.classes, dataset.schema
-        )
+        method, classes = self.recipe.estimator(), labels.target.classes
+        untested = self._untested if len(self._untested) else None
+        return Fit(method, rows, labels.codes, classes, dataset.schema, untested)
 
     @property
     def order(self) -> np.ndarray:
@@ -138,8 +143,7 @@ class TableState:
             self._require_labels()
             cells, target, schema = self.table.cells, self.labels.target, self.dataset.schema
             groups = find_groups(cells, schema, self.recipe.group, self.labels.codes >= 0)
-            untested = np.flatnonzero(cells.index.isin(self.edits.untested))
-            design = Design(self.order, untested, groups, self.sample.n_rows)
+            design = Design(self.order, self._untested, groups, self.sample.n_rows)
             found, promise = check_fit(self.fit, design, self.recipe, max_error, progress)
             model = TableModel(
                 target.name,
@@ -184,6 +188,11 @@ class TableState:
             return row
         return {"part": source.files[self.sample.places.part.iloc[place]].name, **row}
 
+    @property
+    def _untested(self) -> np.ndarray:
+        is_untested = self.table.cells.index.isin(self.edits.untested)
+        return np.flatnonzero(is_untested & (self.labels.codes >= 0))
+
     def _require_labels(self) -> None:
         corrected = np.flatnonzero(self.sample.places.corrected)
         if len(corrected) and not self.fit.hiding(corrected).can_learn:
@@ -200,7 +209,7 @@ class TableState:
         try:
             require_classes(len(np.unique(self.labels.codes[self.labels.codes >= 0])))
         except InputError as error:
-            names = " Names alone do only where a text is read by its meaning." * bool(self.named)
+            names = _NAMES_ALONE * bool(self.named)
             raise InputError(
                 f"{error}{names} tritrain suggest picks rows worth labeling."
             ) from None
