@@ -253,3 +253,12 @@ def test_new_rows_are_as_confident_as_the_tables_own(topic_texts, tiny_encoder):
     truth = truth.where(rng.random(1200) > 0.3, rng.permutation(truth))
     confidence = fit(X[:800], truth[:800], 90, tiny_encoder).predict_proba(X).max(axis=1)
     assert confidence[800:].mean() == pytest.approx(confidence[90:800].mean(), abs=0.02)
+
+
+def test_a_few_labels_of_doubtful_rows_do_not_undo_the_names(topic_texts, tiny_encoder):
+    (X, _), truth = topic_texts(300), np.arange(300) % 3
+    X.loc[:5, "text"] = ["kaz kez kiz", "laz lez liz", "maz mez miz", "kaz laz", "kez lez", "naz"]
+    rows = Rows.fit(X, sentences=tiny_encoder)
+    for n_labels in (2, 3, 6):
+        codes = np.where(np.arange(300) < n_labels, truth, -1)
+        assert np.mean(learn(rows, codes, NAMES).argmax(axis=1) == truth) > 0.9

@@ -63,7 +63,9 @@ def weigh_product(
     powers, idle = powers[-len(texts) :], idle[-len(texts) :]
     best, is_kept, firm = int(powers.argmax()), idle < _MOST_IDLE, 0.0
     if plain is None:
-        is_kept[best] = True
+        # Labels picked for doubt make any model look useless, but the names still speak for it.
+        is_kept[best], believed = True, texts[best].believed
+        powers[best], idle[best] = max(powers[best], 0.3 * believed), idle[best] * (1 - believed)
         # A low power moves answers toward the common class. That is right for a useless text, but
         # the held-out answers of a useful one come before its pseudo-labels, and understate it.
         firm = _FIRMNESS * (1 - idle[best]) * max(1 - powers[is_kept].sum(), 0)

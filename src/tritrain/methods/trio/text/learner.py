@@ -11,7 +11,7 @@ from tritrain.methods.trio.members import as_probabilities
 from tritrain.methods.trio.rules import ENOUGH_LABELS
 from tritrain.methods.trio.text.logistic import fit_logistic, logistic_share
 from tritrain.methods.trio.text.member import Scorer, TextMember
-from tritrain.methods.trio.text.names import as_phrases, credibility, name_scores
+from tritrain.methods.trio.text.names import as_phrases, name_scores, weigh_names
 from tritrain.methods.trio.text.pool import Pool
 from tritrain.methods.trio.text.ridge import Ridge, fit_ridge
 from tritrain.methods.trio.text.self_training import (
@@ -35,6 +35,7 @@ class TextCandidate:
     odds: Scorer  # The logarithm of each class's odds, where the classes have these `shares`.
     shares: np.ndarray
     held_out: np.ndarray  # As the member's scores, for the tested rows, before any pseudo-label.
+    believed: float  # The chance that the names tell something.
     n_pseudo_labels: int
     is_slow: bool  # Whether it runs a sentence encoder, and has terms that could stand in.
     logistic: tuple[float, Scorer] | None  # With its share.
@@ -85,8 +86,8 @@ def learn_column(
     else:
         views = pool.read(task.rows.take(labeled.index))
         if names is not None:
-            believed = credibility(names(views), labeled.labels) if has_contrast else 1
-            names = names.scaled(believed / (2 * n_classes**0.5))  # To the scale of the targets.
+            believed, weight = weigh_names(names(views), labeled.labels)
+            names = names.scaled(weight / (2 * n_classes**0.5))  # To the scale of the targets.
         ridge = fit_ridge(views, np.eye(n_classes)[labeled.labels], names, len(tested))
         if MEANING in views and (share := logistic_share(labeled.labels)):
             logistic = share, fit_logistic(views, labeled.labels, n_classes)
@@ -108,7 +109,7 @@ def learn_column(
     held_out = (ridge.held_out * factor + shift) * slope + bias - np.log(shares)
     is_slow = sentence_encoder(task.rows, column) is not None and TERMS in pool.views
     odds = scorer.scaled(slope, bias)
-    return TextCandidate(pool, odds, shares, held_out, n_pseudo_labels, is_slow, logistic)
+    return TextCandidate(pool, odds, shares, held_out, believed, n_pseudo_labels, is_slow, logistic)
 
 
 def _class_shares(

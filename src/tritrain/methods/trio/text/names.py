@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from tritrain.features.rows import Rows
 from tritrain.features.views import MEANING, TERMS, sentence_encoder
-from tritrain.learners.class_shares import with_shares
+from tritrain.learners.class_shares import pooled_shares, with_shares
 from tritrain.learners.softmax import softmax
 from tritrain.methods.trio.text.member import Scorer
 from tritrain.methods.trio.text.pool import Pool
@@ -18,8 +18,8 @@ _WORD = re.compile(r"[^\W\d_]{2,}|[^\W\x00-\x7f]")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ROUNDS = 3
 _SHARPNESS, _FINAL_SHARPNESS = 2.0, 1.5
-_SLOPES = np.array([0, 0.5, 1, 2])
-_LOG_PRIORS = np.array([0, -2.1, -2.1, -2.1])  # Names are a little likelier to be of no use.
+_SLOPES = np.array([0, 0.4, 1, 2])
+_LOG_PRIORS = np.array([0, -0.3, -0.7, -1.5])  # Rows picked for doubt show a low slope.
 
 
 def as_phrases(names: Sequence[object] | np.ndarray | None) -> tuple[str, ...] | None:
@@ -68,9 +68,14 @@ def name_scores(rows: Rows, pool: Pool, phrases: tuple[str, ...] | None) -> Scor
     return rows.cached(("names", pool.column, phrases), build)
 
 
-def credibility(scores: np.ndarray, labels: np.ndarray) -> float:
-    """The chance that the names tell something, given their scores for the labeled rows."""
-    log_shares = np.log1p(np.bincount(labels, minlength=scores.shape[1]))
-    chances = softmax(_SLOPES[:, None, None] * scores + log_shares)
+def weigh_names(scores: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
+    """Given their scores for the labeled rows: the chance that they tell something, and a weight.
+
+    One label a class can neither judge the names nor do without them, so they then count in full.
+    """
+    counts = np.bincount(labels, minlength=scores.shape[1])
+    scarcity = np.clip(2.5 - counts.mean(), 0, 1.5)
+    chances = softmax(_SLOPES[:, None, None] * scores + np.log(pooled_shares(counts)))
     fits = np.log(chances[:, np.arange(len(labels)), labels] + 1e-300).sum(axis=1)
-    return float(1 - softmax(fits + _LOG_PRIORS)[0])
+    believed = 1 - softmax(fits + _LOG_PRIORS + 4 * scarcity * (_SLOPES > 0))[0]
+    return believed, believed * (1 + 2 * scarcity)
