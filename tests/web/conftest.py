@@ -187,7 +187,7 @@ def visit(browser):
     def visit_(client, **look):
         contexts.append(context := browser.new_context(**look))
         page, home = context.new_page(), f"http://127.0.0.1:{client.port}/"
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error))
         page.on(
             "console", lambda said: "Content Security" in said.text and faults.append(said.text)
         )

@@ -51,7 +51,8 @@ def test_a_question_is_asked_once(tmp_path, open_desk, columns, text, holds):
 def test_the_header_is_asked_about(tmp_path, open_desk):
     (tmp_path / "tickets.csv").write_text("ann,oslo\nbo,lima\ncy,rome\n")
     for text, n_rows in [("The names", 2), ("Data", 3)]:
-        answer(desk := open_desk(), text)
+        step = answer(desk := open_desk(target=None), text)
+        desk.open(step["file"], "topic", step["answers"])
         assert desk.session.status()["rows"] == n_rows
 
 

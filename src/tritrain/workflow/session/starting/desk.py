@@ -94,7 +94,7 @@ class Desk:
         path = entry.labels_path(opened.target, opened.table.layout.sheet or options.get("table"))
         lock = FileLock(path.with_name(f".{path.name}.lock"), timeout=0, thread_local=False)
         with self._opening:
-            if self.session and self.session.book.file.path == path:
+            if self._file_lock and self._file_lock.lock_file == lock.lock_file:
                 self.close()
             try:
                 lock.acquire()
