@@ -24,6 +24,7 @@ plugins:
 nav:
   - Quick start: index.md
   - Labeling a table:
+      - The page: page.md
       - The labeling loop: labeling.md
       - How far to trust it: trust.md
       - Pitfalls: pitfalls.md

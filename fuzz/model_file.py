@@ -8,6 +8,7 @@ Most damage is sealed with fresh checksums, so that it reaches the checks behind
 import argparse
 import io
 import json
+import logging
 import random
 import resource
 import tempfile
@@ -103,6 +104,7 @@ def main() -> None:
     parser.add_argument("--encoder", default="words")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
+    logging.disable()
     resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
 
     table, rng = example_table(), random.Random(options.seed)
