@@ -1,10 +1,15 @@
 """Work that goes on behind the page."""
 
 import logging
+import os
+import sys
 from collections.abc import Callable
-from threading import Condition, Thread
+from contextlib import suppress
+from threading import Condition, Thread, get_native_id
 
 from tritrain.errors import InputError
+
+_NICENESS = 5
 
 
 class Worker:
@@ -31,6 +36,7 @@ class Worker:
             self._is_wanted, self._is_closed = False, True
 
     def _run(self) -> None:
+        _give_way()
         while self._take_request():
             try:
                 self._job()
@@ -46,3 +52,11 @@ class Worker:
             self.is_busy, self._is_wanted = self._is_wanted, False
             self._changed.notify_all()
             return self.is_busy
+
+
+def _give_way() -> None:
+    """Let the browser and its requests go first. Only Linux has a priority for each thread."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            usual = os.getpriority(os.PRIO_PROCESS, os.getpid())
+            os.setpriority(os.PRIO_PROCESS, get_native_id(), usual + _NICENESS)

@@ -26,6 +26,7 @@ class Grid:
         self.columns = identifying_columns(table, target)
         self.row_numbers, self._cells = table.row_numbers, table.cells[list(self.columns)]
         self._schema = schema
+        self._last_search: tuple[tuple[str, str | None], np.ndarray] | None = None
         self._ranks: dict[str, np.ndarray] = {}
 
     def __len__(self) -> int:
@@ -44,13 +45,21 @@ class Grid:
 
     def search(self, query: str, column: str | None = None) -> np.ndarray:
         """The rows that have every word or "quoted phrase", in upper or lower case."""
-        places, terms = np.arange(len(self)), search_terms(query)
+        last = self._last_search  # Paging, sorting and newer answers all repeat it.
+        if last is None or last[0] != (query, column):
+            self._last_search = last = (query, column), self._find(search_terms(query), column)
+        return last[1]
+
+    def _find(self, terms: list[str], column: str | None) -> np.ndarray:
+        places = np.arange(len(self))
         if not terms:
             return places
         texts = self.searchable if column is None else pc.utf8_lower(self._text(column))
+        has_it = None
         for term in sorted(terms, key=len, reverse=True):  # A long word leaves few rows.
+            texts = texts if has_it is None else texts.filter(has_it)
             has_it = pc.match_substring_regex(texts, _literal(term))
-            places, texts = places[has_it.to_numpy(zero_copy_only=False)], texts.filter(has_it)
+            places = places[has_it.to_numpy(zero_copy_only=False)]
         return places
 
     @cached_property

@@ -26,7 +26,8 @@ from tritrain.workflow.why import explain
 
 _AHEAD = 8  # Rows that a tab holds, so that the next one is there at once.
 _PATIENCE = 2.0  # Seconds to wait for the first picks, before random rows take their place.
-_PAGE, _PREVIEW = 50, 240
+_PAGE, _WIDE_PAGE, _WIDE = 50, 20, 15  # A browser is slow to lay out many cells.
+_PREVIEW = 240
 _KEPT_SEARCHES = 20
 _MOST_LISTED = 200
 _HOWS = ("teach", "find", "random", "audit", "again", "review")
@@ -179,16 +180,17 @@ class Session:
             self._searches[name] = places
             if len(self._searches) > _KEPT_SEARCHES:
                 self._searches.popitem(last=False)
-            start = max(min(start, (len(places) - 1) // _PAGE * _PAGE), 0)
+            page = _PAGE if len(self.grid.columns) < _WIDE else _WIDE_PAGE
+            start = max(min(start, (len(places) - 1) // page * page), 0)
             return {
                 "search": name,
                 "total": len(places),
                 "unlabeled": int(np.sum(self.book.codes[places] < 0)),
                 "start": start,
-                "page": _PAGE,
+                "page": page,
                 "terms": search_terms(wanted.text),
                 "is_partial": is_partial,
-                "rows": self._answered(places[start : start + _PAGE].tolist(), _PREVIEW),
+                "rows": self._answered(places[start : start + page].tolist(), _PREVIEW),
             }
 
     def row(self, row: int) -> dict[str, Any]:

@@ -32,7 +32,6 @@ const CONFIDENCE = [
   [[0.95, 1], "95% sure or more"],
 ];
 const MOST_COLUMNS = 100;
-const IN_VIEW = 20; // Rows that are drawn before the others, which take most of the time.
 const SHORT = 24;
 
 export function reviewScreen({ session, signal, options }) {
@@ -52,6 +51,8 @@ export function reviewScreen({ session, signal, options }) {
   let found = null;
   let revision = null;
   let turns = 0;
+  let shownTurn = 0;
+  let drawn = "";
 
   const summary = h("div", { class: "found" });
   const table = scroller("Rows");
@@ -67,9 +68,9 @@ export function reviewScreen({ session, signal, options }) {
       });
       if (turn !== turns || signal.aborted) return;
       if (answer.start !== found?.start || Object.keys(changes).length) table.scrollTop = 0;
-      found = answer;
+      [found, shownTurn] = [answer, turn];
       draw();
-      if (found.is_partial)
+      if (found.is_partial || revision !== session.status.revision)
         setTimeout(() => turn === turns && !signal.aborted && refreshIfCalm(), 2000);
     } catch (refusal) {
       sayWhy(refusal);
@@ -80,6 +81,7 @@ export function reviewScreen({ session, signal, options }) {
 
   /** Rows that the model's answers select or order would jump about under the user's hand. */
   function refreshIfCalm() {
+    if (shownTurn !== turns) return; // The user waits for a search.
     const { label, sort, least_confidence: least = 0, most_confidence: most = 1 } = wanted;
     const wouldJump =
       label !== null || ["label", "confidence"].includes(sort) || least > 0 || most < 1;
@@ -115,15 +117,17 @@ export function reviewScreen({ session, signal, options }) {
       ["confidence", "Confidence"],
       ...shownColumns.map(({ place, name, kind }) => [place, name, kind]),
     ];
-    const isFresh = !table.scrollTop && !table.querySelector("tbody :focus");
-    const body = h("tbody", {}, (isFresh ? rows.slice(0, IN_VIEW) : rows).map(bodyRow));
-    if (isFresh)
-      setTimeout(() => body.isConnected && body.append(...rows.slice(IN_VIEW).map(bodyRow)), 400);
     drawSummary();
+    if (drawn === (drawn = JSON.stringify([rows, total, wanted, session.classes]))) return;
     fill(
       table,
       total
-        ? h("table", { class: "rows" }, h("thead", {}, h("tr", {}, head.map(headCell))), body)
+        ? h(
+            "table",
+            { class: "rows" },
+            h("thead", {}, h("tr", {}, head.map(headCell))),
+            h("tbody", {}, rows.map(bodyRow)),
+          )
         : h(
             "p",
             { class: "empty" },
