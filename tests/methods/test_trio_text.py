@@ -250,7 +250,7 @@ def test_new_rows_are_as_confident_as_the_tables_own(topic_texts, tiny_encoder):
     (X, truth), rng = topic_texts(1200), np.random.default_rng(0)
     rare = rng.integers(1500, size=(1200, 4))  # Words that only a few rows share.
     X["text"] += [" " + " ".join(f"w{n}" for n in each) for each in rare]
-    truth = truth.where(rng.random(1200) > 0.3, rng.permutation(truth))
+    truth = truth.where(rng.random(1200) > 0.3, rng.permutation(truth.tolist()))
     confidence = fit(X[:800], truth[:800], 90, tiny_encoder).predict_proba(X).max(axis=1)
     assert confidence[800:].mean() == pytest.approx(confidence[90:800].mean(), abs=0.02)
 

@@ -50,7 +50,9 @@ if __name__ == "__main__":
     table, new = made_up_table(90, rng), made_up_table(8, rng).drop(columns="kind")
     cells = {"frame": new.astype(object).fillna("").astype(str).to_dict("list")}
     for method in METHODS:
-        freeze(method, tritrain.label(table, "kind", method=method).model, new, cells)
+        model = tritrain.label(table, "kind", method=method, encoder="words").model
+        freeze(method, model, new, cells)
+    freeze("meaning", tritrain.label(table, "kind").model, new, cells)
 
     X, y = rng.normal(size=(60, 3)).round(2), np.arange(60) % 4 - 1
     bare = tritrain.TriTrainingClassifier(random_state=0)

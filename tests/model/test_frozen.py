@@ -1,6 +1,7 @@
 """Files that earlier releases wrote still open, and predict as they did."""
 
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -21,12 +22,16 @@ FROZEN = Path(__file__).parent / "frozen"
     "path", sorted(FROZEN.glob("*/*.tritrain")), ids=lambda path: f"{path.parent.name}-{path.stem}"
 )
 def test_a_frozen_file_predicts_as_it_did(path):
+    if path.stem == "meaning" and not os.environ.get("TRITRAIN_TEST_ENCODER"):
+        pytest.skip("needs the real sentence encoder")
     model, expected = tritrain.load(path), json.loads(path.with_suffix(".json").read_text())
     if "frame" in expected:
         X = pd.DataFrame(expected["frame"])
     else:
         X = np.pad(expected["array"], ((0, 0), (0, model.n_features_in_ - 3)))
-    assert_allclose(model.predict_proba(X), expected["probabilities"], atol=1e-4)
+    # The encoder's 8-bit arithmetic rounds differently on other processors and runtimes.
+    noise = 0.02 if path.stem == "meaning" else 1e-4
+    assert_allclose(model.predict_proba(X), expected["probabilities"], atol=noise)
 
 
 def test_the_stored_names_and_fields_are_those_of_the_current_format():
