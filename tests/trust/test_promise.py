@@ -116,3 +116,13 @@ def test_the_vouched_model_does_not_learn_from_the_audit(table):
 def test_an_impossible_max_error_is_refused(table, share):
     with pytest.raises(tritrain.InputError, match="between 0 and 1"):
         tritrain.label(table[0], "y", max_error=share)
+
+
+def test_a_search_is_no_audit(table):
+    frame, truth = table
+    labeler = tritrain.Labeler(frame, "y")
+    rows = labeler.suggest(200, audit=True).index
+    labeler.set_labels(dict(zip(rows, truth[rows], strict=True)), vouch=False)
+    found = labeler.result(max_error=0.05).summary["promise"]
+    assert found["threshold"] is None
+    assert found["audited"] < 5

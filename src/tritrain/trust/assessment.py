@@ -71,7 +71,7 @@ def assess(
     folds, copies = Folds.draw(rows, fit.codes, np.flatnonzero(is_unlabeled), untested, groups, rng)
     if len(copies):  # They would also fool a method that tests itself.
         fit = fit.hiding(copies)
-    run, is_marked = drawn_run(order, ~is_unlabeled)
+    run, is_marked = drawn_run(order, ~is_unlabeled, untested)
     is_drawn = np.isin(folds.labeled, run) & is_marked
     trial = Trial.run(fit, folds, is_drawn, fall_back, rng, progress)
     rows, sampling = trial.rows, trial.sampling

@@ -41,7 +41,7 @@ def check_fit(
     if max_error is None:
         return run(), None
     is_labeled = fit.codes != UNLABELED
-    audit = drawn_run(design.order, is_labeled)[0]
+    audit = drawn_run(design.order, is_labeled, design.untested)[0]
     if not fit.hiding(audit).can_learn:  # Some of them must teach, then: the first third.
         later = audit[len(audit) // 3 :]
         audit = later if fit.hiding(later).can_learn else audit[:0]

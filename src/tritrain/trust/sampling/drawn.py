@@ -12,11 +12,16 @@ _SKIPPED = 0.1  # Of the drawn rows, which whoever labels may pass over.
 _SURPRISE = np.log(1000)
 
 
-def drawn_run(order: np.ndarray, is_labeled: np.ndarray) -> tuple[np.ndarray, bool]:
+def drawn_run(
+    order: np.ndarray, is_labeled: np.ndarray, untested: np.ndarray | None = None
+) -> tuple[np.ndarray, bool]:
     """The head of the order that is nearly all labeled, and whether chance cannot explain that."""
-    usual = min(max(is_labeled.mean(), 1e-9), 1 - 2 * _SKIPPED)
+    if untested is not None:  # A search may have labeled the head too, and is no random sample.
+        order = order[~np.isin(order, untested)]
+    share = is_labeled[order].mean() if len(order) else 0.0
+    usual = min(max(share, 1e-9), 1 - 2 * _SKIPPED)
     steps = np.where(
         is_labeled[order], np.log((1 - _SKIPPED) / usual), np.log(_SKIPPED / (1 - usual))
     )
     evidence = np.append(0, np.cumsum(steps))
-    return order[: evidence.argmax()], bool(evidence.max() > _SURPRISE and is_labeled.mean() < 0.5)
+    return order[: evidence.argmax()], bool(evidence.max() > _SURPRISE and share < 0.5)
