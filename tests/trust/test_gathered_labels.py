@@ -198,3 +198,21 @@ def test_random_rows_among_labels_picked_by_class_speak_of_the_shares():
     )
     # None of 25 random rows is of the class, which rules out a share of 12% or more.
     assert np.median(drawn.draws[:, 1]) < 0.12 < np.median(picked.draws[:, 1])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_labels_of_a_rare_class_in_tight_spots_are_no_copies(seed):
+    X, truth = blobs([0.96, 0.04], seed)
+    is_rare = truth == "b"
+    spots = X[is_rare].to_numpy()[np.arange(is_rare.sum()) % 8]
+    X[is_rare] = spots + np.random.default_rng(seed).normal(0, 0.1, spots.shape)
+    rows = [*np.flatnonzero(is_rare)[:25], *np.flatnonzero(~is_rare)[:25]]
+    summary = label(X, truth, rows)[0].summary
+    assert sum(summary["confusion"]["b"].values()) == 25
+
+
+def test_many_classes_of_one_label_suggest_others_with_none():
+    labels = np.append(np.arange(25), np.arange(25) % 5 + 25)
+    sure = np.eye(30)[labels]
+    # Good and Turing: half of the labels are alone in their class, so half of the rows are new.
+    assert 0.4 < Calibration.fit(sure, labels).reserve < 0.55

@@ -38,9 +38,11 @@ class Calibration:
             return cls(1.0, 0.5)
         worth = np.ones(len(labels)) if worth is None else worth
         sizes = np.bincount(labels, worth)
-        # Many classes with one label suggest others with none (Good and Turing; Chao).
-        once, twice = np.sum((sizes > 0) & (sizes < 1.5)), np.sum(np.abs(sizes - 2) < 0.5)
-        unseen = once / worth.sum() * max(once - 1, 0) / (once + 2 * twice + 1)
+        # Many classes with one label suggest others with none (Good and Turing). Those matter less
+        # if the classes were named beforehand, which one with no label shows.
+        once = np.sum((sizes > 0) & (sizes < 1.5))
+        unseen = once / worth.sum() * max(once - 1, 0) / (once + 3)
+        unseen /= 1 + (np.count_nonzero(sizes) < held_out.shape[1])
         reserve = float(min(1 / (worth.sum() + 1) + unseen, 0.9))
         # The only row of a class is missed whenever it is held out, however good the method.
         fair = np.flatnonzero(sizes[labels] > 1.001 * worth.max())

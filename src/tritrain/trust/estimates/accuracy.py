@@ -11,7 +11,8 @@ _OVERLAP = 1.25  # Folds share training rows, so their answers vary more than in
 _HALF_TRUST = 100  # With this many random held-out answers, half of their surprise is believed.
 _HALF_TRUST_IF_PICKED = 30  # The same where the confidence rests on labels that are not random.
 _HALF_COUNT = 3_000  # With this many, their plain count weighs as much as the forecast.
-_PICKED_WORTH = 150  # Labels that are not random are never worth more than this many that are.
+_PICKED_SHARE = 0.6  # What a label that is not random is worth beside one that is.
+_PICKED_WORTH = 150  # All of them are never worth more than this many.
 _CURVE_POINTS = 20
 
 
@@ -48,7 +49,7 @@ class Evidence:
         """Agresti and Coull's interval around the expected accuracy."""
         estimate, random = self._expected_accuracy(0), self.is_random
         worth = effective_size(self.right, self.units) / len(self.right) / _OVERLAP
-        picked = worth * np.sum(~random) * self.picked_count
+        picked = _PICKED_SHARE * worth * np.sum(~random) * self.picked_count
         inverse_size = 1 / (worth * random.sum() + picked / (1 + picked / _PICKED_WORTH))
         if len(self.unlabeled):  # They are a sample too, and may be lucky or unlucky.
             inverse_size += 1 / len(self.unlabeled)

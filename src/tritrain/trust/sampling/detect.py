@@ -22,6 +22,7 @@ _FEW_LABELS = 60
 _FAINT_EASE = 1.4  # In standard errors.
 _UNSEEN_IF_NOTED, _MOST_UNSEEN = 1.5, 0.6  # A class that was left out also lies among the others.
 _MUCH, _NEARLY_ALL = 0.4, 0.8  # Of the labels, as having come from `suggest`.
+_NEARLY_EQUAL = 0.1  # Of the classes' labels, of which a copy or two may have been left out.
 _FEWEST_FOR_A_VOID = 100
 
 
@@ -47,12 +48,15 @@ def detect_sampling(
     suggested = min(CHECK_EVERY * is_drawn.mean(), 1) if is_drawn.mean() <= 1 / 3 else 0.0
     easiest, hardest = max(signs.surer, signs.nearer), min(signs.surer, signs.nearer)
     are_hard = suggested >= _MUCH or (easiest < 0 and hardest < -_BAR)
-    are_equal = bool(np.ptp(np.bincount(folds.labels)) == 0 and suggested < _MUCH)
+    counts = np.bincount(folds.labels)
+    inequality = np.ptp(counts) / counts.mean() if suggested < _MUCH else np.inf
     differs = min(signs.class_chance, signs.column_chance) < LEVEL or signs.nearer > _BAR
 
     if signs.leaves_range:
         return Sampling("apart", can_estimate=False)
-    if signs.class_chance < _DOUBT_LEVEL and (are_equal or (are_hard and signs.overshoots)):
+    if signs.class_chance < _DOUBT_LEVEL and (
+        inequality < _NEARLY_EQUAL or (are_hard and signs.overshoots)
+    ):
         return Sampling("per class")
     if _MUCH <= suggested < _NEARLY_ALL and _drawn_differ(folds.labels, is_drawn):
         return Sampling("per class", can_estimate=False)
@@ -71,7 +75,7 @@ def detect_sampling(
     doubted = _with_faint_signs(void, easiest, signs.n_labeled, n_classes)
     if differs or signs.surer > _BAR or void.chance < _VOID_LEVEL:
         return replace(doubted, kind="selected", can_estimate=False, unseen=0.0)
-    return replace(doubted, are_equal=are_equal)
+    return replace(doubted, are_equal=bool(inequality == 0))
 
 
 def _with_faint_signs(void: Void, ease: float, n_labeled: int, n_classes: int) -> Sampling:

@@ -94,6 +94,11 @@ def near_copies(labeled: Rows, labels: np.ndarray, others: Rows) -> np.ndarray:
     pairs = is_copy[row] & (row != neighbor[row, rank])
     if np.sum(labels[row] != labels[neighbor[row, rank]], where=pairs) > _MOST_SLIPS * pairs.sum():
         return alone
+    # The labels of a small, tight class are near each other too, but no nearer than its other rows.
+    if len(others) and pairs.any():
+        nearby = nearest(points, bounded_points(others)[:, choices[best]], 1)[1][row, 0]
+        if np.mean((squared[row, rank] <= _COPY_REACH**2 * nearby + 1e-9)[pairs]) < 0.5:
+            return alone
     return np.where(is_copy, records, len(alone) + alone)
 
 

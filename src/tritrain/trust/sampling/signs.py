@@ -60,7 +60,7 @@ class Signs:
             len(kept),
             surer,
             nearer / _NEIGHBOR_SPREAD,
-            _chance(_mean_scores(answers, is_labeled)),
+            _chance(_without_skew(_mean_scores(answers, is_labeled), answers, len(kept))),
             _chance(_rank_scores(_common_columns(points, len(kept)), is_labeled)),
             _leaves_range(points[is_labeled], points[~is_labeled]),
             _is_block(folds),
@@ -121,6 +121,13 @@ def _mean_scores(values: np.ndarray, is_labeled: np.ndarray) -> np.ndarray:
         return np.zeros(values.shape[1])
     gap = values[is_labeled].mean(axis=0) - values[~is_labeled].mean(axis=0)
     return gap / (values.std(axis=0) * np.sqrt(1 / n_labeled + 1 / n_others) + 1e-9)
+
+
+def _without_skew(scores: np.ndarray, values: np.ndarray, draws: int) -> np.ndarray:
+    """A small class's mean over few rows is often far too high. Wilson and Hilferty's cure."""
+    deviations = (values - values.mean(axis=0)) / (values.std(axis=0) + 1e-9)
+    lean = np.maximum(np.sign(scores) * np.mean(deviations**3, axis=0) / draws**0.5, 1e-3)
+    return 6 / lean * (np.cbrt(1 + lean * np.abs(scores) / 2) - 1) + lean / 6
 
 
 def _chance(scores: np.ndarray) -> float:
