@@ -12,8 +12,8 @@ import pytest
 
 import tritrain
 from tritrain.tables import read_table
-from tritrain.workflow import sample
-from tritrain.workflow.outputs import locked
+from tritrain.workflow.delivery.outputs import locked
+from tritrain.workflow.table import sample
 
 LABEL = "label orders.csv --target status --method tri"
 TABLE = Path("orders-labeled/labeled.csv")

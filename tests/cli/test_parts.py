@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from tritrain.workflow import sample
+from tritrain.workflow.table import sample
 
 LABEL = "label parts --target status"
 MODEL = "parts-labeled/model.tritrain"

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from tritrain import Labeler
-from tritrain.workflow import sample
 from tritrain.workflow.session.payoff import advice
 from tritrain.workflow.session.review import Search
+from tritrain.workflow.table import sample
 
 
 def teach(session, truth, n, mode="teach", then=lambda session: None):

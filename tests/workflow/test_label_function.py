@@ -11,7 +11,7 @@ from pandas.testing import assert_frame_equal
 import tritrain
 from tritrain import InputError
 from tritrain.methods.registry import METHODS
-from tritrain.workflow import sample
+from tritrain.workflow.table import sample
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from pandas.testing import assert_frame_equal
 
 import tritrain
 from tritrain import InputError, Labeler
-from tritrain.workflow import sample
+from tritrain.workflow.table import sample
 
 
 @pytest.fixture

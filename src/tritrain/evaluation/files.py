@@ -20,7 +20,7 @@ from tritrain.tables.names import find_column
 from tritrain.tables.sources import stem_of
 from tritrain.targets import UNKNOWN, UNLABELED
 from tritrain.targets.classes import Labels
-from tritrain.workflow.dataset import Dataset, columns_in, labels_in
+from tritrain.workflow.table.dataset import Dataset, columns_in, labels_in
 
 
 def compare_files(

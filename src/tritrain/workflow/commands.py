@@ -14,12 +14,12 @@ from tritrain.tables import check_writable, whole_file
 from tritrain.tables.names import ROW_COLUMN
 from tritrain.tables.sources import Source, input_paths, stem_of
 from tritrain.targets.answers import AnswerOptions
-from tritrain.workflow.answers import Tally
+from tritrain.workflow.delivery.answers import Tally
+from tritrain.workflow.delivery.outputs import claim, locked
+from tritrain.workflow.delivery.sinks import DatabaseSink, FileSink, FolderSink, WriteOptions
 from tritrain.workflow.labeler import Labeler
-from tritrain.workflow.outputs import claim, locked
 from tritrain.workflow.predicting import answer_rows, open_new_rows
 from tritrain.workflow.progress import Progress, silent
-from tritrain.workflow.sinks import DatabaseSink, FileSink, FolderSink, WriteOptions
 
 Options = Mapping[str, Any]
 

@@ -8,7 +8,7 @@ from sklearn.datasets import load_digits
 
 from tritrain.tables import Layout, open_writer, read_table
 from tritrain.tables.names import predicted_column
-from tritrain.workflow.outputs import claim, remember
+from tritrain.workflow.delivery.outputs import claim, remember
 
 TARGET = "digit"
 N_LABELS = 60

@@ -17,18 +17,18 @@ from tritrain.methods.registry import DEFAULT_METHOD
 from tritrain.tables.names import ROW_COLUMN, added_columns
 from tritrain.targets import UNLABELED
 from tritrain.targets.answers import AnswerOptions, answer_stem
-from tritrain.workflow.answers import Answerer
-from tritrain.workflow.edits import Edits, LabelFile, corrected_answers
-from tritrain.workflow.frames import source_of, with_answers
-from tritrain.workflow.origin import Origin
+from tritrain.workflow.delivery.answers import Answerer
+from tritrain.workflow.delivery.frames import source_of, with_answers
+from tritrain.workflow.delivery.sinks import MemorySink, Sink
 from tritrain.workflow.progress import Progress, silent
-from tritrain.workflow.recipe import Recipe, split_options
 from tritrain.workflow.result import LabelResult
 from tritrain.workflow.session.saving.labels_file import read_head
 from tritrain.workflow.session.saving.matched import with_saved_labels
-from tritrain.workflow.sinks import MemorySink, Sink
-from tritrain.workflow.state import TableState
 from tritrain.workflow.summary import map_points, summarize
+from tritrain.workflow.table.edits import Edits, LabelFile, corrected_answers
+from tritrain.workflow.table.origin import Origin
+from tritrain.workflow.table.recipe import Recipe, split_options
+from tritrain.workflow.table.state import TableState
 from tritrain.workflow.why import Explanation, explain
 from tritrain.workflow.workers import open_workers
 

@@ -11,11 +11,11 @@ from tritrain.report.sentences import Summary
 from tritrain.tables.sources import Source
 from tritrain.targets.answers import AnswerOptions
 from tritrain.trust.estimates.accuracy import exact_interval
-from tritrain.workflow.answers import Answerer
-from tritrain.workflow.frames import source_of, with_answers
+from tritrain.workflow.delivery.answers import Answerer
+from tritrain.workflow.delivery.frames import source_of, with_answers
+from tritrain.workflow.delivery.sinks import MemorySink, Sink
 from tritrain.workflow.progress import Progress, silent
-from tritrain.workflow.recipe import split_options
-from tritrain.workflow.sinks import MemorySink, Sink
+from tritrain.workflow.table.recipe import split_options
 from tritrain.workflow.workers import open_workers
 
 _NO_OUTLOOK = (

@@ -11,7 +11,7 @@ from tritrain.report.sentences import Summary
 from tritrain.trust.assessment import Assessment
 from tritrain.trust.estimates.promise import Promise
 from tritrain.trust.insight import column_influence, map_positions
-from tritrain.workflow.answers import Tally
+from tritrain.workflow.delivery.answers import Tally
 
 _RARE, _RARER = 0.1, 4  # Under this share, and under an even share by this factor.
 _MAP_ROWS = {"given": 300, "others": 1_200}

@@ -11,7 +11,7 @@ from tritrain.columns.words import UNSPACED
 from tritrain.features.rows import Rows
 from tritrain.learners.blas import one_blas_thread
 from tritrain.trust.sampling.likeness import meaning_points, point_sources
-from tritrain.workflow.state import TableState
+from tritrain.workflow.table.state import TableState
 
 _WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|[^\W{UNSPACED}]+(?:['’]\w+)?")
 _SIMILAR, _REASONS = 5, 6

@@ -20,7 +20,7 @@ from tritrain.evaluation.output.latex import to_latex
 from tritrain.evaluation.output.text import TextTable
 from tritrain.evaluation.results import Comparison, conduct
 from tritrain.tables import Layout, open_writer, whole_file
-from tritrain.workflow.outputs import claim, remember
+from tritrain.workflow.delivery.outputs import claim, remember
 from tritrain.workflow.progress import Progress, silent
 from tritrain.workflow.workers import connect
 

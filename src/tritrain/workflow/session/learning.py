@@ -13,12 +13,12 @@ from tritrain.model.table_model import TableModel
 from tritrain.report.sentences import Summary
 from tritrain.targets import UNLABELED
 from tritrain.trust.sampling.drawn import CHECK_EVERY
-from tritrain.workflow.answers import Tally
+from tritrain.workflow.delivery.answers import Tally
 from tritrain.workflow.session.background import Worker
 from tritrain.workflow.session.payoff import gain_from_doubling
 from tritrain.workflow.session.starting.opening import OpenTable
-from tritrain.workflow.state import TableState
 from tritrain.workflow.summary import summarize
+from tritrain.workflow.table.state import TableState
 
 _PICKS = 40
 _MOST_PASSED_OVER = 200

@@ -13,10 +13,10 @@ from tritrain.errors import InputError
 from tritrain.tables import Table
 from tritrain.tables.names import name_key
 from tritrain.targets.classes import Labels
-from tritrain.workflow.dataset import labels_in
-from tritrain.workflow.edits import Edits
 from tritrain.workflow.session.saving.following import LOST, follow
 from tritrain.workflow.session.saving.labels_file import Contents, SavedLabel
+from tritrain.workflow.table.dataset import labels_in
+from tritrain.workflow.table.edits import Edits
 
 _GONE = "No row of the table is like it now."
 _LISTED = 12

@@ -14,13 +14,13 @@ from tritrain.tables.cells import Cells, spell, spread
 from tritrain.tables.names import added_columns
 from tritrain.tables.sources import open_source
 from tritrain.targets.classes import Labels, has_label
-from tritrain.workflow.dataset import labels_in
 from tritrain.workflow.labeler import Labeler
-from tritrain.workflow.sample import priorities
 from tritrain.workflow.session.grid import Grid
 from tritrain.workflow.session.questions import plain
 from tritrain.workflow.session.starting.shelf import Entry
-from tritrain.workflow.state import TableState
+from tritrain.workflow.table.dataset import labels_in
+from tritrain.workflow.table.sample import priorities
+from tritrain.workflow.table.state import TableState
 
 Options = Mapping[str, Any]
 

@@ -8,10 +8,10 @@ import pandas as pd
 from tritrain.tables import Table
 from tritrain.tables.names import find_column
 from tritrain.tables.sources import Source
-from tritrain.workflow.edits import Edits
 from tritrain.workflow.progress import Progress
-from tritrain.workflow.recipe import Recipe
-from tritrain.workflow.sample import TableSample, draw_sample, find_target
+from tritrain.workflow.table.edits import Edits
+from tritrain.workflow.table.recipe import Recipe
+from tritrain.workflow.table.sample import TableSample, draw_sample, find_target
 from tritrain.workflow.workers import open_workers
 
 

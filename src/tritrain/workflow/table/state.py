@@ -23,13 +23,13 @@ from tritrain.trust.assessment import Assessment
 from tritrain.trust.estimates.accuracy import Interval
 from tritrain.trust.estimates.promise import Promise
 from tritrain.trust.fit import Fit
-from tritrain.workflow.checking import Design, check_fit
-from tritrain.workflow.dataset import Dataset, columns_in, find_groups, labels_in
-from tritrain.workflow.edits import Edits
-from tritrain.workflow.origin import Origin
 from tritrain.workflow.progress import Progress, silent
-from tritrain.workflow.recipe import Recipe
-from tritrain.workflow.sample import TableSample
+from tritrain.workflow.table.checking import Design, check_fit
+from tritrain.workflow.table.dataset import Dataset, columns_in, find_groups, labels_in
+from tritrain.workflow.table.edits import Edits
+from tritrain.workflow.table.origin import Origin
+from tritrain.workflow.table.recipe import Recipe
+from tritrain.workflow.table.sample import TableSample
 
 _NAMES_ALONE = (
     " Names alone do only if there are two or more, they are words rather than codes, and a text "

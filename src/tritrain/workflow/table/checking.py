@@ -13,7 +13,7 @@ from tritrain.trust.estimates.promise import Promise, make_promise
 from tritrain.trust.fit import Fit
 from tritrain.trust.sampling.drawn import drawn_run
 from tritrain.workflow.progress import Progress
-from tritrain.workflow.recipe import Recipe
+from tritrain.workflow.table.recipe import Recipe
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,7 +24,7 @@ from tritrain.targets.answers import (
     with_corrections,
 )
 from tritrain.trust.outlook import Census
-from tritrain.workflow.edits import Edits
+from tritrain.workflow.table.edits import Edits
 
 _JUDGED_ROWS = 1_000
 _LISTED_ASIDES = 5

@@ -15,8 +15,8 @@ from tritrain.tables.database import Database
 from tritrain.tables.sources import Part, Source
 from tritrain.tables.table import plain_suffix
 from tritrain.targets.answers import earlier_answers
-from tritrain.workflow.answers import Answered, Answerer, Tally, in_blocks
-from tritrain.workflow.outputs import claim, claim_folder, remember, whole_folder
+from tritrain.workflow.delivery.answers import Answered, Answerer, Tally, in_blocks
+from tritrain.workflow.delivery.outputs import claim, claim_folder, remember, whole_folder
 from tritrain.workflow.progress import Progress, counted, silent
 from tritrain.workflow.workers import Workers
 

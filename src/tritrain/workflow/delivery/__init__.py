@@ -1,0 +1,1 @@
+"""From a model to answered rows, and the files that hold them."""

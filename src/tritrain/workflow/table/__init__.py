@@ -1,0 +1,1 @@
+"""A table being labeled: where it comes from, its sample, its labels, and the fit to them."""
