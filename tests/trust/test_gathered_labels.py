@@ -216,3 +216,14 @@ def test_many_classes_of_one_label_suggest_others_with_none():
     sure = np.eye(30)[labels]
     # Good and Turing: half of the labels are alone in their class, so half of the rows are new.
     assert 0.4 < Calibration.fit(sure, labels).reserve < 0.55
+
+
+@pytest.mark.parametrize("seed", [11, 12, 13])
+def test_known_positives_that_are_hard_to_tell_give_no_sure_ones(seed):
+    X, truth = blobs([0.96, 0.04], seed, apart=1.3)
+    labeler, rows = tritrain.Labeler(X, "y"), np.flatnonzero(truth == "b")[:25]
+    for _ in range(3):
+        labeler.set_labels(dict(zip(rows, truth[rows], strict=True)))
+        rows = np.append(rows, labeler.suggest(10).index)
+    answers = label(X, truth, rows)[1]
+    assert answers.y_confidence[answers.y_predicted == "b"].lt(0.9).all()

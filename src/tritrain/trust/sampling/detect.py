@@ -23,6 +23,7 @@ _FAINT_EASE = 1.4  # In standard errors.
 _UNSEEN_IF_NOTED, _MOST_UNSEEN = 1.5, 0.6  # A class that was left out also lies among the others.
 _MUCH, _NEARLY_ALL = 0.4, 0.8  # Of the labels, as having come from `suggest`.
 _NEARLY_EQUAL = 0.1  # Of the classes' labels, of which a copy or two may have been left out.
+_THINNER = 1.25  # A class's share of all labels, over its share of the drawn ones.
 _FEWEST_FOR_A_VOID = 100
 
 
@@ -58,8 +59,15 @@ def detect_sampling(
         inequality < _NEARLY_EQUAL or (are_hard and signs.overshoots)
     ):
         return Sampling("per class")
-    if _MUCH <= suggested < _NEARLY_ALL and _drawn_differ(folds.labels, is_drawn):
-        return Sampling("per class", can_estimate=False)
+    if _MUCH <= suggested < _NEARLY_ALL:  # The other labels may be known rows of one class.
+        if _drawn_differ(folds.labels, is_drawn):
+            return Sampling("per class", can_estimate=False)
+        is_thinner = counts > _THINNER * counts.sum() * _drawn_shares(folds.labels, is_drawn)
+        is_enough = counts >= _NEARLY_ALL * (1 - suggested) * counts.sum()
+        if np.any(is_thinner & is_enough) and (
+            signs.overshoots or signs.class_chance < _DOUBT_LEVEL
+        ):
+            return Sampling("per class")
     if are_hard:  # Also if the user has since sorted them to the top.
         return Sampling("selected", hard=suggested * (1 - 1 / CHECK_EVERY) or 1.0)
     if differs and signs.is_block:
@@ -91,6 +99,10 @@ def _with_faint_signs(void: Void, ease: float, n_labeled: int, n_classes: int) -
             void.inside.mean() * (_UNSEEN_IF_NOTED if is_noted else suspicion), _MOST_UNSEEN
         ),
     )
+
+
+def _drawn_shares(labels: np.ndarray, is_drawn: np.ndarray) -> np.ndarray:
+    return np.bincount(labels[is_drawn], minlength=labels.max() + 1) / is_drawn.sum()
 
 
 def _drawn_differ(labels: np.ndarray, is_drawn: np.ndarray) -> bool:
