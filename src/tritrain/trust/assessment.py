@@ -45,7 +45,6 @@ def assess(
     *,
     order: np.ndarray | None = None,
     withheld: np.ndarray | None = None,
-    untested: np.ndarray | None = None,
     groups: np.ndarray | None = None,
     n_rows: int | None = None,
     seed: int = 0,
@@ -55,7 +54,7 @@ def assess(
     """Cross-validate a fit with and without the unlabeled rows.
 
     `order` is the one from which `suggest` draws random rows. The labels of `withheld` rows only
-    test the model, and those of `untested` rows only teach it. Rows with the same value in `groups`
+    test the model, and the fit's `untested` only teach it. Rows with the same value in `groups`
     share a fold. `n_rows` is the size of the table that the fit's rows are a sample of. With
     `fall_back`, the fit without the unlabeled rows is delivered if they hurt. `progress` is told
     the fits done and their total.
@@ -63,9 +62,7 @@ def assess(
     rng, codes, rows = np.random.default_rng(seed), fit.codes, fit.rows
     order = np.random.default_rng([seed, 1]).permutation(len(rows)) if order is None else order
     is_unlabeled = codes == UNLABELED
-    withheld = np.zeros(0, int) if withheld is None else withheld
-    if untested is not None and len(untested):
-        fit = replace(fit, untested=untested)
+    withheld, untested = np.zeros(0, int) if withheld is None else withheld, fit.untested
     if len(withheld):
         fit = fit.hiding(withheld)
     folds, copies = Folds.draw(rows, fit.codes, np.flatnonzero(is_unlabeled), untested, groups, rng)

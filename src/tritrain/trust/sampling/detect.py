@@ -60,9 +60,10 @@ def detect_sampling(
     ):
         return Sampling("per class")
     if _MUCH <= suggested < _NEARLY_ALL:  # The other labels may be known rows of one class.
-        if _drawn_differ(folds.labels, is_drawn):
+        drawn = np.bincount(folds.labels[is_drawn], minlength=len(counts))
+        if _drawn_differ(drawn, counts - drawn):
             return Sampling("per class", can_estimate=False)
-        is_thinner = counts > _THINNER * counts.sum() * _drawn_shares(folds.labels, is_drawn)
+        is_thinner = counts > _THINNER * counts.sum() * (drawn / drawn.sum())
         is_enough = counts >= _NEARLY_ALL * (1 - suggested) * counts.sum()
         if np.any(is_thinner & is_enough) and (
             signs.overshoots or signs.class_chance < _DOUBT_LEVEL
@@ -101,12 +102,7 @@ def _with_faint_signs(void: Void, ease: float, n_labeled: int, n_classes: int) -
     )
 
 
-def _drawn_shares(labels: np.ndarray, is_drawn: np.ndarray) -> np.ndarray:
-    return np.bincount(labels[is_drawn], minlength=labels.max() + 1) / is_drawn.sum()
-
-
-def _drawn_differ(labels: np.ndarray, is_drawn: np.ndarray) -> bool:
+def _drawn_differ(drawn: np.ndarray, others: np.ndarray) -> bool:
     """Whether some class is much rarer among the drawn rows than among the other labels."""
-    others = np.bincount(labels[~is_drawn], minlength=labels.max() + 1) / np.sum(~is_drawn)
-    drawn = np.bincount(labels[is_drawn], minlength=len(others))
-    return bool(stats.binom.cdf(drawn, drawn.sum(), others).min() < _DOUBT_LEVEL / 2)
+    chances = stats.binom.cdf(drawn, drawn.sum(), others / others.sum())
+    return bool(chances.min() < _DOUBT_LEVEL / 2)

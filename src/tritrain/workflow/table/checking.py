@@ -17,23 +17,22 @@ from tritrain.workflow.table.recipe import Recipe
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class RowChoice:
     """How the rows of a fit were chosen. All are by place in the fit."""
 
     order: np.ndarray  # The one from which random rows are drawn.
-    untested: np.ndarray  # Labels that teach, but never vouch for the accuracy.
     groups: np.ndarray | None
     n_rows: int  # In the whole table.
 
 
 def check_fit(
-    fit: Fit, design: Design, recipe: Recipe, max_error: float | None, progress: Progress
+    fit: Fit, choice: RowChoice, recipe: Recipe, max_error: float | None, progress: Progress
 ) -> tuple[Assessment, Promise | None]:
     """For a promise, the labels at the head of the random order test the model and do not teach."""
     run = partial(
         assess,
         fit,
-        **vars(design),
+        **vars(choice),
         seed=recipe.seed,
         fall_back=recipe.method == DEFAULT_METHOD,
         progress=partial(progress, "Learning, and checking the result"),
@@ -41,7 +40,7 @@ def check_fit(
     if max_error is None:
         return run(), None
     is_labeled = fit.codes != UNLABELED
-    audit = drawn_run(design.order, is_labeled, design.untested)[0]
+    audit = drawn_run(choice.order, is_labeled, fit.untested)[0]
     if not fit.hiding(audit).can_learn:  # Some of them must teach, then: the first third.
         later = audit[len(audit) // 3 :]
         audit = later if fit.hiding(later).can_learn else audit[:0]
@@ -50,7 +49,7 @@ def check_fit(
     # A row that was skipped may have been skipped for being hard, so it counts as wrong.
     is_wrong = found.probabilities[audit].argmax(axis=1) != fit.codes[audit]
     others = np.delete(confidence, np.union1d(audit, np.flatnonzero(is_labeled)))
-    scale = (design.n_rows - is_labeled.sum()) / max(np.sum(~is_labeled), 1)
+    scale = (choice.n_rows - is_labeled.sum()) / max(np.sum(~is_labeled), 1)
     promise = make_promise(confidence[audit], is_wrong, others, scale, max_error)
     return found, replace(
         promise, audited=int(is_labeled[audit].sum()), skipped=int(np.sum(~is_labeled[audit]))

@@ -24,7 +24,7 @@ from tritrain.trust.estimates.accuracy import Interval
 from tritrain.trust.estimates.promise import Promise
 from tritrain.trust.fit import Fit
 from tritrain.workflow.progress import Progress, silent
-from tritrain.workflow.table.checking import Design, check_fit
+from tritrain.workflow.table.checking import RowChoice, check_fit
 from tritrain.workflow.table.dataset import Dataset, columns_in, find_groups, labels_in
 from tritrain.workflow.table.edits import Edits
 from tritrain.workflow.table.origin import Origin
@@ -110,7 +110,8 @@ class TableState:
         with one_blas_thread():
             rows = dataset.rows.known_on(labels.codes >= 0)
         method, classes = self.recipe.estimator(), labels.target.classes
-        untested = self._untested if len(self._untested) else None
+        is_untested = self.table.cells.index.isin(self.edits.untested) & (labels.codes >= 0)
+        untested = np.flatnonzero(is_untested) if is_untested.any() else None
         return Fit(method, rows, labels.codes, classes, dataset.schema, untested)
 
     @property
@@ -143,8 +144,8 @@ class TableState:
             self._require_labels()
             cells, target, schema = self.table.cells, self.labels.target, self.dataset.schema
             groups = find_groups(cells, schema, self.recipe.group, self.labels.codes >= 0)
-            design = Design(self.order, self._untested, groups, self.sample.n_rows)
-            found, promise = check_fit(self.fit, design, self.recipe, max_error, progress)
+            choice = RowChoice(self.order, groups, self.sample.n_rows)
+            found, promise = check_fit(self.fit, choice, self.recipe, max_error, progress)
             model = TableModel(
                 target.name,
                 target.classes,
@@ -187,11 +188,6 @@ class TableState:
         if not source.is_split:
             return row
         return {"part": source.files[self.sample.places.part.iloc[place]].name, **row}
-
-    @property
-    def _untested(self) -> np.ndarray:
-        is_untested = self.table.cells.index.isin(self.edits.untested)
-        return np.flatnonzero(is_untested & (self.labels.codes >= 0))
 
     def _require_labels(self) -> None:
         corrected = np.flatnonzero(self.sample.places.corrected)
