@@ -51,7 +51,7 @@ STORED_TYPES = {
     "weighted vote": "methods.co_training.democratic.GroupVote",
     "safe mixture": "methods.tri_training.safe.SafeMixture",
     # Trio.
-    "trio": "methods.trio.ensemble.TrioModel",
+    "trio": "methods.trio.model.TrioModel",
     "rank scaling": "methods.trio.geometry.RankScaler",
     "projection": "methods.trio.geometry.Projection",
     "geometry": "methods.trio.geometry.Geometry",

@@ -1,17 +1,15 @@
 """The forest, the kernel machine and the linear model, fitted and blended."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from tritrain.features.rows import Rows
-from tritrain.learners.blas import one_blas_thread
 from tritrain.learners.evidence import likely_slope
-from tritrain.learners.softmax import softmax
 from tritrain.methods.core.rounds import MemberState, run_rounds
 from tritrain.methods.core.task import Result, Task
 from tritrain.methods.trio.geometry import Geometry
-from tritrain.methods.trio.members import Blend, as_probabilities
+from tritrain.methods.trio.members import Blend
+from tritrain.methods.trio.model import TrioModel
 from tritrain.methods.trio.parts import PARTS
 from tritrain.methods.trio.rules import TrioRules
 from tritrain.methods.trio.selection import Selection, held_out, tested
@@ -20,28 +18,6 @@ RARE_FAVOR = 0.15
 
 _FEWEST_TO_SUMMARIZE = 12
 _MOST_NEIGHBORS = 5000
-_ROWS_AT_ONCE = 1024
-
-
-@dataclass(frozen=True, eq=False)
-class TrioModel:
-    """The members' blend, made as sure of itself as their held-out answers deserve."""
-
-    blend: Blend
-    slope: float
-    class_weights: np.ndarray  # Per class. Above 1 for rare ones, which a blend tends to outvote.
-    stores_rows: bool
-
-    @one_blas_thread()
-    def probabilities(self, rows: Rows) -> np.ndarray:
-        # Fresh blocks, so that their coordinates stay in the cache and are then let go.
-        starts = range(0, max(len(rows), 1), _ROWS_AT_ONCE)
-        parts = (rows.take(slice(start, start + _ROWS_AT_ONCE)) for start in starts)
-        opinion = np.concatenate([self.blend.probabilities(part) for part in parts])
-        return self.sharpened(opinion)
-
-    def sharpened(self, opinion: np.ndarray) -> np.ndarray:
-        return softmax(self.slope * as_probabilities(opinion * self.class_weights))
 
 
 class Ensemble:
