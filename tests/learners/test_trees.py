@@ -11,7 +11,7 @@ from packaging.version import Version
 from scipy.stats import rankdata
 from sklearn.datasets import make_classification
 from sklearn.ensemble import ExtraTreesClassifier
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from tritrain.learners.trees.ranks import rank_columns
 from tritrain.learners.trees.tree import Trees, grow_tree
@@ -118,3 +118,28 @@ def test_check_finds_a_loop():
     grown = tree([[0], [1]], [0, 1])
     with pytest.raises(ValueError, match="out of range"):
         replace(grown, child=np.zeros(3, np.int32)).check()
+
+
+@pytest.mark.parametrize("blanks", [0, pytest.param(0.2, marks=NEEDS_1_8)])
+@pytest.mark.parametrize("decimals", [0, 3], ids=["counted", "sorted"])
+def test_a_tree_of_amounts_equals_scikit_learns(blanks, decimals):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3000, 5)).round(decimals).astype(np.float32).astype(float)
+    y, weights = X[:, 0] * X[:, 1] + rng.normal(size=3000), rng.uniform(0.5, 2, 3000)
+    X[rng.random(X.shape) < blanks] = np.nan
+    theirs = DecisionTreeRegressor(min_weight_fraction_leaf=0.01).fit(X, y, weights)
+    least = 0.01 * weights.sum()
+    ours = grow_tree(rank_columns(X), y + 1e6, weights, None, rng, min_leaf_weight=least)
+    assert len(ours.column) == theirs.tree_.node_count
+    assert_allclose(ours.probabilities(X)[:, 0] - 1e6, theirs.predict(X), atol=1e-8)
+
+
+@pytest.mark.parametrize("random_cuts", [False, True])
+def test_a_tree_of_amounts_grows_until_they_are_equal(random_cuts):
+    X, rng = np.array([[0, 0], [0, 1], [1, 0], [1, 1.0]]), np.random.default_rng(0)
+    for y, n_nodes in [([0.1, -3, -3, 0.1], 7), ([0.1] * 4, 1)]:
+        fit = grow_tree(
+            rank_columns(X), np.array(y), np.ones(4), None, rng, random_cuts=random_cuts
+        )
+        assert fit.probabilities(X)[:, 0].tolist() == y
+        assert len(fit.column) == n_nodes

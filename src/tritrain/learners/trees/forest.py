@@ -17,11 +17,11 @@ def grow_forest(
     ranked: Ranks,
     labels: np.ndarray,
     weightings: Iterable[np.ndarray],
-    n_classes: int,
+    n_classes: int | None,
     rng: np.random.Generator,
     greedy: bool,
 ) -> Trees:
-    """One tree per weighting of the rows.
+    """One tree per weighting of the rows. If `n_classes` is None, the labels are amounts.
 
     A node tries a third of the columns, or fewer of very many, and cuts each at a random point
     (Geurts, Ernst and Wehenkel, 2006). A greedy tree finds the best cut of each instead. Such trees

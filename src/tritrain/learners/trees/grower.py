@@ -1,4 +1,7 @@
-"""Grows one decision tree on ranked columns, by exact or by random Gini splits."""
+"""Grows one decision tree on ranked columns, by exact or by random splits.
+
+A split lowers the Gini impurity of classes, or the squared error of amounts.
+"""
 
 from typing import Any
 
@@ -20,13 +23,17 @@ def grow(
     labels: np.ndarray,
     weights: np.ndarray,
     n_classes: int,
+    amounts: np.ndarray | None,
     max_columns: int,
     random_cuts: bool,
     min_leaf_weight: float,
     max_depth: int,
     seed: int,
 ) -> tuple[np.ndarray, ...]:
-    """Return the arrays of `Trees`. Reorders `rows` with their `labels` and positive `weights`."""
+    """Return the arrays of `Trees`. Reorders `rows` with their `labels` and positive `weights`.
+
+    With `amounts`, one for each ranked row, there is one class and its share is a leaf's mean.
+    """
     n, n_columns = len(rows), len(ranks)
     column_of = np.empty(2 * n, np.int32)
     threshold = np.empty(2 * n)
@@ -42,7 +49,7 @@ def grow(
     totals, left = np.empty(n_classes), np.empty(n_classes)
     keys, bins = np.empty(n, np.int32), np.empty(2 * n + 64)
     item_keys, item_labels = np.empty(n + 1, np.int32), np.empty(n + 1, np.int32)
-    item_weights = np.empty(n + 1)
+    item_weights, item_residuals, residuals = np.empty(n + 1), np.empty(n + 1), np.empty(n)
     packed, spare, buckets = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(2049, np.int64)
     # Columns that are constant in a node move to the front, and its subtree skips them.
     columns = np.empty(n_columns, np.int32)
@@ -62,6 +69,9 @@ def grow(
         total, squares = 0.0, 0.0
         for weight in totals:
             total, squares = total + weight, squares + weight * weight
+        mean, is_mixed = 0.0, n_present > 1
+        if amounts is not None:
+            mean, is_mixed = _center(amounts, node_rows, node_weights, total, residuals)
 
         best_score, best_column, best_cut, best_threshold, best_missing_right = (
             0.0,
@@ -70,7 +80,9 @@ def grow(
             0.0,
             True,
         )
-        to_try = max_columns if n_present > 1 and depth < max_depth else 0
+        to_try = (
+            max_columns if is_mixed and total >= 2 * min_leaf_weight and depth < max_depth else 0
+        )
         for position in range(n_constant, n_columns):
             if to_try == 0 or best_score >= total:  # Two pure children cannot be bettered.
                 break
@@ -98,6 +110,8 @@ def grow(
                     keys, node_labels, node_weights, low, span, n_classes, bins,
                     item_keys, item_labels, item_weights,
                 )  # fmt: skip
+                if amounts is not None:
+                    _sum_by_key(keys[:size], residuals, item_keys[:n_items], bins, item_residuals)
             else:
                 n_items = size
                 order = _sort(keys[:size], low, span, packed, spare, buckets)
@@ -105,10 +119,13 @@ def grow(
                     at = np.uint64(order[i] & 0xFFFFFFFF)
                     item_keys[i], item_labels[i] = keys[at], node_labels[at]
                     item_weights[i] = node_weights[at]
+                    if amounts is not None:
+                        item_residuals[i] = residuals[at]
 
             score, below, above, goes_right = _best_cut(
                 item_keys[:n_items], item_labels[:n_items], item_weights[:n_items],
-                has_missing, totals, total, squares, left, min_leaf_weight, best_score,
+                amounts, item_residuals[:n_items], has_missing,
+                totals, total, squares, left, min_leaf_weight, best_score,
             )  # fmt: skip
             if score > best_score:
                 best_score, best_column, best_missing_right = score, column, goes_right
@@ -128,6 +145,8 @@ def grow(
                 if totals[label] > 0:
                     leaf_class[n_shares], leaf_share[n_shares] = label, totals[label] / total
                     n_shares += 1
+            if amounts is not None:
+                leaf_share[n_shares - 1] = mean
             continue
 
         middle = start + _partition(
@@ -176,6 +195,38 @@ def _class_totals(labels: np.ndarray, weights: np.ndarray, totals: np.ndarray) -
     for weight in totals:
         n_present += weight > 0
     return n_present
+
+
+@kernel
+def _center(
+    amounts: np.ndarray, rows: np.ndarray, weights: np.ndarray, total: float, residuals: np.ndarray
+) -> tuple[float, bool]:
+    """The mean, and whether the amounts differ. Fills in their weighted standard scores."""
+    first, shift, squares = amounts[rows[0]], 0.0, 0.0
+    for i in range(len(rows)):
+        residuals[i] = amounts[np.uint32(rows[i])] - first  # Equal amounts give exactly 0.
+        shift += weights[i] * residuals[i]
+    shift /= total
+    for i in range(len(rows)):
+        squares += weights[i] * (residuals[i] - shift) ** 2
+    scale = np.sqrt(total / squares)
+    for i in range(len(rows)):
+        residuals[i] = weights[i] * (residuals[i] - shift) * scale
+    return first + shift, squares > 0
+
+
+@kernel
+def _sum_by_key(
+    keys: np.ndarray, values: np.ndarray, item_keys: np.ndarray, bins: np.ndarray, sums: np.ndarray
+) -> None:
+    """Sum the values of each of the items that `_count` made."""
+    low = item_keys[0]
+    for key in item_keys:
+        bins[np.uint32(key - low)] = 0.0
+    for i in range(len(keys)):
+        bins[np.uint32(keys[i] - low)] += values[i]
+    for i in range(len(item_keys)):
+        sums[i] = bins[np.uint32(item_keys[i] - low)]
 
 
 @kernel
@@ -293,6 +344,8 @@ def _best_cut(
     keys: np.ndarray,
     labels: np.ndarray,
     weights: np.ndarray,
+    amounts: np.ndarray | None,
+    residuals: np.ndarray,
     has_missing: bool,
     totals: np.ndarray,
     total: float,
@@ -305,7 +358,8 @@ def _best_cut(
 
     Returns that score if it beats `best`, the keys on either side of the cut, and whether blanks
     go right. They sort last, and a second scan starts with them on the left. In a node without
-    blanks, later ones join the heavier side.
+    blanks, later ones join the heavier side. For amounts the score runs from half the total weight,
+    if a cut explains nothing, to all of it.
     """
     size = len(keys)
     below, above, missing_right = 0, 0, True
@@ -314,16 +368,22 @@ def _best_cut(
         while scan == 1 and keys[size - 1 - n_missing] == keys[size - 1]:
             n_missing += 1
         left_weight, left_squares, right_weight, right_squares = 0.0, 0.0, total, squares
+        left_residual = 0.0
         for label in range(len(left)):
             left[label] = 0.0
 
         for i in range(-n_missing, size - n_missing - 1):  # A negative index is a blank.
             moved, weight = np.uint32(labels[i]), weights[i]
-            left_squares += weight * (2 * left[moved] + weight)
-            right_squares -= weight * (2 * (totals[moved] - left[moved]) - weight)
-            left[moved] += weight
             left_weight += weight
             right_weight -= weight
+            if amounts is None:
+                left_squares += weight * (2 * left[moved] + weight)
+                right_squares -= weight * (2 * (totals[moved] - left[moved]) - weight)
+                left[moved] += weight
+            else:
+                left_residual += residuals[i]
+                left_squares = (left_residual**2 + left_weight**2) / 2
+                right_squares = (left_residual**2 + right_weight**2) / 2
             if i < 0 or right_weight <= 0 or min(left_weight, right_weight) < min_leaf_weight:
                 continue
             score = left_squares / left_weight + right_squares / right_weight

@@ -104,7 +104,7 @@ def grow_tree(
     ranked: Ranks,
     labels: np.ndarray,
     weights: np.ndarray,
-    n_classes: int,
+    n_classes: int | None,
     rng: np.random.Generator,
     *,
     max_columns: int | None = None,
@@ -116,15 +116,20 @@ def grow_tree(
 
     Each node tries `max_columns` columns that vary in it (all by default): every cut of each,
     or with `random_cuts` one at a uniform point, as extremely randomized trees do.
+    If `n_classes` is None the labels are amounts, and the tree's one "probability" is their mean.
     """
     n_columns = len(ranked.ranks)
     rows = np.flatnonzero(weights).astype(np.int32)
+    amounts = None
+    if n_classes is None:
+        amounts, labels, n_classes = np.array(labels, float), np.zeros(len(labels), np.int32), 1
     arrays = grow(
         *ranked,
         rows,
         labels[rows].astype(np.int32, copy=False),
         weights[rows].astype(np.float64, copy=False),
         int(n_classes),
+        amounts,
         int(max_columns or n_columns),
         random_cuts,
         float(min_leaf_weight),
