@@ -75,9 +75,9 @@ def main():
 
         (fast,) = folder.glob("out/*.tritrain")
         model = tritrain.load(fast)
-        product = model.estimator.model_
+        product = model.fitted.model
         texts = tuple(replace(each, shortcut=None) for each in product.texts)
-        model.estimator.model_ = replace(product, texts=texts)
+        model = replace(model, fitted=replace(model.fitted, model=replace(product, texts=texts)))
         tritrain.save(model, folder / "full.tritrain")
         for title, path in (("predict 20,000", fast), ("encoding them all", "full.tritrain")):
             seconds = run(f"predict {path} all.csv --out answers.csv")

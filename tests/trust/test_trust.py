@@ -181,7 +181,10 @@ def test_unlabeled_rows_that_hurt_are_left_out_only_on_request():
     assert says(found, "left out")
     assert not says(kept, "left out")
     vouched = place(found.rows, found.outlook.support).vouched
-    for raw in found.estimator.predict_proba(X), found.estimator.model_.probabilities(found.rows):
+    for raw in (
+        found.fit.probabilities(Rows.fit(X)),
+        found.fit.result.model.probabilities(found.rows),
+    ):
         np.testing.assert_array_equal(found.calibration.apply(raw, vouched), found.probabilities)
 
 

@@ -16,7 +16,7 @@ from tritrain.errors import InputError
 from tritrain.features.encoders import take_rows
 from tritrain.features.rows import Rows, blocks
 from tritrain.methods.core.base import SemiSupervisedClassifier
-from tritrain.methods.registry import METHODS, method_class
+from tritrain.methods.registry import METHODS, estimator_class
 from tritrain.targets import UNLABELED
 
 BASELINES = ("forest", "logistic", "self-training")
@@ -124,7 +124,7 @@ def _estimator(method: Any) -> Any:
     if method in _FROM_SCIKIT_LEARN:
         return clone(_FROM_SCIKIT_LEARN[method])
     _require_among(method, [*METHODS, *_FROM_SCIKIT_LEARN])
-    return method_class(method)()
+    return estimator_class(method)()
 
 
 def _apply(key: str, value: Any, estimators: dict[str, Any]) -> None:

@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils import check_array
 
 from tritrain.columns import Schema
 from tritrain.errors import InputError
@@ -31,6 +30,8 @@ def as_table(X: Any) -> CheckedX:
             if frame.empty:
                 raise InputError(f"X needs rows and columns, but its shape is {frame.shape}.")
             return frame
+        from sklearn.utils import check_array
+
         X = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False, input_name="X")
         if X.dtype.kind not in "fiub":
             frame = pd.DataFrame(X, dtype=object if X.dtype.kind in "OU" else None)
@@ -41,6 +42,12 @@ def as_table(X: Any) -> CheckedX:
     if np.isinf(X.data if sparse.issparse(X) else X).any():
         raise InputError("X contains infinity. Use NaN for a value that is not known.")
     return X
+
+
+def feature_names(table: CheckedX) -> np.ndarray | None:
+    """The columns' names, if they are all text."""
+    names = list(getattr(table, "columns", []))
+    return np.array(names, object) if names and all(isinstance(n, str) for n in names) else None
 
 
 def take_rows(table: CheckedX, index: np.ndarray | slice) -> CheckedX:

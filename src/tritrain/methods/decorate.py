@@ -120,6 +120,7 @@ class DecorateClassifier(SemiSupervisedClassifier):
     Information Fusion 6(1), 2005.
     """
 
+    takes_pseudo_labels = False
     _allowed: ClassVar[dict[str, Allowed]] = {
         "n_estimators": whole_number(1),
         "artificial_share": POSITIVE,

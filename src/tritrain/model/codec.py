@@ -16,7 +16,7 @@ import pandas as pd
 
 from tritrain.columns.digests import Levels
 from tritrain.errors import InputError
-from tritrain.methods.core.base import SemiSupervisedClassifier
+from tritrain.methods.core.method import Method
 from tritrain.methods.core.task import Member
 from tritrain.model import foreign
 from tritrain.model.migration import migrate
@@ -76,7 +76,7 @@ class _Encoder:
             content = io.BytesIO()
             np.save(content, value, allow_pickle=False)
             return {"array": self._entry("npy", content.getvalue())}
-        if isinstance(value, SemiSupervisedClassifier):
+        if isinstance(value, Method):
             return self.value(SavedEstimator.of(value))
         if kind := _STORED_NAMES.get(f"{type(value).__module__}.{type(value).__name__}"):
             fields = {name: self.value(getattr(value, name)) for name in stored_fields(kind)}
@@ -113,7 +113,7 @@ class _Decoder:
         built = _stored_type(kind)(**values)
         if hasattr(built, "check"):
             built.check()
-        self.objects.append(built.restore() if isinstance(built, SavedEstimator) else built)
+        self.objects.append(built)
 
     def _value(self, stored: Any) -> Any:
         match stored:
@@ -153,7 +153,8 @@ def stored_fields(kind: str) -> dict[str, Any]:
     """The names and types of a stored type's fields."""
     stored_type = _stored_type(kind)
     hints = typing.get_type_hints(stored_type)
-    return {field.name: hints[field.name] for field in dataclasses.fields(stored_type)}
+    fields = dataclasses.fields(stored_type)
+    return {each.name: hints[each.name] for each in fields if each.metadata.get("stored", True)}
 
 
 def _fits(value: Any, hint: Any) -> bool:

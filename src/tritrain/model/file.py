@@ -6,18 +6,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils.validation import check_is_fitted
 
 from tritrain.errors import InputError
 from tritrain.features.frame import FrameEncoder
 from tritrain.features.rows import Rows
-from tritrain.methods.core.base import SemiSupervisedClassifier
+from tritrain.methods.core.method import Method
 from tritrain.model import codec
 from tritrain.model.archive import read_archive, write_archive
+from tritrain.model.saved_estimator import SavedEstimator
 from tritrain.model.table_model import TableModel
 from tritrain.tables.atomic import whole_file
 
-Model = TableModel | SemiSupervisedClassifier
+Model = TableModel | Method
 
 _TRIED_ROWS = 30  # Fewer are not compared with the training rows.
 
@@ -34,6 +34,8 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
             f"not {type(model).__name__}."
         )
     if not isinstance(model, TableModel):
+        from sklearn.utils.validation import check_is_fitted
+
         check_is_fitted(model)
     entries = codec.encode(model)
     with whole_file(Path(path)) as partial:
@@ -49,7 +51,7 @@ def load(path: str | os.PathLike[str]) -> Model:
         try:
             entries, version = read_archive(file, str(path))
             model = codec.decode(entries, version)
-            if not isinstance(model, Model):
+            if not isinstance(model, TableModel | SavedEstimator):
                 raise TypeError("it holds no model")
             if not any(name.endswith(".skops") for name in entries):  # Those may refuse blanks.
                 _try_out(model)
@@ -59,10 +61,10 @@ def load(path: str | os.PathLike[str]) -> Model:
             raise InputError(
                 f"{path} is damaged, or is not a tritrain model file ({error})."
             ) from error
-    return model
+    return model if isinstance(model, TableModel) else model.restore()
 
 
-def _try_out(model: Model) -> None:
+def _try_out(model: TableModel | SavedEstimator) -> None:
     """Predict a few rows, so that parts which do not fit together fail now and not in use."""
     if isinstance(model, TableModel):
         blank = pd.DataFrame({column.name: [""] * _TRIED_ROWS for column in model.schema.columns})
@@ -72,12 +74,15 @@ def _try_out(model: Model) -> None:
         if model.outlook:
             model.outlook.expect(census)
     else:
-        encoder = model.encoder_
-        empty = sparse.csr_array((_TRIED_ROWS, model.n_features_in_))
+        encoder = model.encoder
+        empty = sparse.csr_array((_TRIED_ROWS, model.n_features))
         if isinstance(encoder, FrameEncoder):
             empty = pd.DataFrame("", range(_TRIED_ROWS), list(encoder.names))
         rows = Rows(np.zeros((_TRIED_ROWS, len(encoder.levels))), encoder, lambda: empty)
-        probabilities, n_classes = model.model_.probabilities(rows), len(model.classes_)
+        probabilities = model.model.probabilities(rows)
+        if model.classes is None:
+            return
+        n_classes = len(model.classes)
     if probabilities.shape != (_TRIED_ROWS, n_classes) or not np.allclose(
         probabilities.sum(1), 1, 1e-3
     ):

@@ -58,7 +58,8 @@ def _from_version_1(stored: Stored, objects: list[Stored]) -> Stored:
         case "FrameEncoder":
             fields = {"columns": fields["coders"]} | {n: fields[n] for n in ("names", "numbers")}
         case "TableModel":
-            fields["outlook"] = None
+            fields |= {"outlook": None, "fitted": fields["estimator"]}
+            del fields["estimator"]
         case "Calibration":
             fields |= {"class_weights": [], "ceilings": []}
         case "Schema":

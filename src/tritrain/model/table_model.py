@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from tritrain.errors import InputError
 from tritrain.features.frame import to_pandas
 from tritrain.features.rows import Rows, blocks
 from tritrain.learners.blas import one_blas_thread
-from tritrain.methods.core.base import SemiSupervisedClassifier
+from tritrain.model.saved_estimator import SavedEstimator
 from tritrain.targets.calibration import Calibration
 from tritrain.targets.classes import Classes
 from tritrain.trust.outlook import Census, Outlook
@@ -58,9 +59,14 @@ class TableModel:
     classes: tuple[Any, ...]
     unlabeled: str | None
     schema: Schema
-    estimator: SemiSupervisedClassifier
+    fitted: SavedEstimator
     calibration: Calibration
     outlook: Outlook | None
+
+    @cached_property
+    def estimator(self) -> Any:
+        """The fitted method as a scikit-learn estimator."""
+        return self.fitted.restore()
 
     @property
     def classes_(self) -> np.ndarray:
@@ -88,21 +94,19 @@ class TableModel:
     def with_options(self, options: ColumnOptions) -> "TableModel":
         """The model for a file that spells its cells in its own way."""
         unlabeled = self.unlabeled if options.unlabeled is None else options.unlabeled
-        schema, estimator = (
-            self.schema.with_options(options),
-            self.estimator.with_encoder_at(options.encoder),
-        )
-        return replace(self, schema=schema, estimator=estimator, unlabeled=unlabeled)
+        schema = self.schema.with_options(options)
+        fitted = self.fitted.with_encoder_at(options.encoder)
+        return replace(self, schema=schema, fitted=fitted, unlabeled=unlabeled)
 
     def from_parsed(self, parsed: pd.DataFrame) -> tuple[np.ndarray, Census]:
         """The probabilities for rows that `schema` has parsed already, and where those rows lie."""
-        encoder, support = self.estimator.encoder_, self.outlook.support if self.outlook else None
+        encoder, support = self.fitted.encoder, self.outlook.support if self.outlook else None
         probabilities, census = np.empty((len(parsed), len(self.classes))), Census()
         for part in blocks(len(parsed), len(encoder.levels)) if len(parsed) else ():
             with np.errstate(under="ignore"), one_blas_thread():
                 rows = Rows.encode(parsed.iloc[part], encoder)
                 placed = place(rows, support)
-                raw = self.estimator.model_.probabilities(rows)
+                raw = self.fitted.model.probabilities(rows)
                 probabilities[part] = self.calibration.apply(raw, placed.vouched)
             if not np.isfinite(probabilities[part]).all():
                 raise InputError(

@@ -7,7 +7,6 @@ for counterexamples, and positives alone are enough to start from (Cormack and G
 from dataclasses import replace
 
 import numpy as np
-from sklearn.base import clone
 
 from tritrain.learners.trees.forest import grow_forest
 from tritrain.learners.trees.ranks import rank_columns
@@ -32,7 +31,7 @@ def find_class(
     remaining = None
     if np.any(fit.codes == code):
         codes = np.where(fit.codes == UNLABELED, UNLABELED, fit.codes == code)
-        binary = Fit(clone(fit.method).set_params(max_iter=0), fit.rows, codes, (0, 1), fit.schema)
+        binary = Fit(replace(fit.method, max_iter=0), fit.rows, codes, (0, 1), fit.schema)
         for _ in range(_FITS):
             score += _presuming(binary, free, rng).probabilities(fit.rows)[:, 1]
         score += _forest_score(binary, free, rng)

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import column_or_1d
 
 from tritrain.errors import InputError
 from tritrain.limits import CLASSES
@@ -47,6 +46,8 @@ def require_classes(n_classes: int) -> None:
 
 
 def _as_vector(y: Any) -> np.ndarray:
+    from sklearn.utils import column_or_1d
+
     if y is None:
         raise InputError("This estimator requires y to be passed, but the target y is None.")
     if isinstance(y, list | tuple):  # NumPy would turn a -1 among text into the text "-1".

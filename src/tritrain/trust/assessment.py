@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tritrain.features.rows import Rows
-from tritrain.methods.core.base import SemiSupervisedClassifier
+from tritrain.methods.core.stored_rows import holds_rows
 from tritrain.targets import UNLABELED
 from tritrain.targets.calibration import Calibration
 from tritrain.trust import notes
@@ -28,8 +28,8 @@ from tritrain.trust.trial import Trial
 class Assessment:
     """A fitted method, and what is known of its answers. Classes are codes throughout."""
 
-    estimator: SemiSupervisedClassifier
-    rows: Rows  # Every row of the frame, encoded for `estimator.model_`.
+    fit: Fit  # The one that is delivered.
+    rows: Rows  # Every row of the frame, encoded for that fit.
     calibration: Calibration
     outlook: Outlook
     probabilities: np.ndarray  # Calibrated, for every row of the frame.
@@ -85,8 +85,6 @@ def assess(
     )
     figures = find_figures(tested, filled, undoubted, sampling, confidence.shares, given, n_rows)
 
-    estimator = trial.fit.estimator()
-    estimator.transduction_ = np.where(is_unlabeled, probabilities.argmax(axis=1), codes)
     doubts = notes.doubts(trial.shortage, sampling, figures.accuracy is not None)
     others = halves(order)[1]
     outlook = Outlook(
@@ -98,9 +96,9 @@ def assess(
         doubts,
     )
     unweighted = replace(calibration, class_weights=(), ceilings=()).apply(trial.held_out.labeled)
-    said = [*doubts, notes.copies(len(copies)), *_model_notes(trial, estimator, filled, given)]
+    said = [*doubts, notes.copies(len(copies)), *_model_notes(trial, filled, given)]
     return Assessment(
-        estimator=estimator,
+        fit=trial.fit,
         rows=rows,
         calibration=calibration,
         outlook=outlook,
@@ -113,14 +111,12 @@ def assess(
     )
 
 
-def _model_notes(
-    trial: Trial, estimator: SemiSupervisedClassifier, filled: np.ndarray, given: np.ndarray
-) -> list[str | None]:
-    said = [trial.note, notes.STORES_ROWS * estimator.stores_rows]
+def _model_notes(trial: Trial, filled: np.ndarray, given: np.ndarray) -> list[str | None]:
+    said = [trial.note, notes.STORES_ROWS * holds_rows(trial.fit.result.model)]
     if not len(filled):
         return [*said, notes.ALL_LABELED]
     if trial.note != notes.FELL_BACK:
-        said.append(notes.no_pseudo_labels(estimator))
+        said.append(notes.no_pseudo_labels(trial.fit.method, trial.fit.result.history))
     if trial.sampling.kind != "per class":
         is_random = (
             not trial.shortage and trial.sampling.kind == "random" and trial.fit.untested is None

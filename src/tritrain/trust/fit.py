@@ -5,13 +5,12 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from sklearn.base import clone
 
 from tritrain.columns import Schema
 from tritrain.features.encoders import take_rows
 from tritrain.features.rows import Rows
 from tritrain.features.views import fixed_sample
-from tritrain.methods.core.base import SemiSupervisedClassifier
+from tritrain.methods.core.method import ClassificationMethod
 from tritrain.methods.core.task import Result, predict_rows
 from tritrain.targets import UNLABELED
 
@@ -22,7 +21,7 @@ _BALANCE, _FEWEST_ADDED = 1.5, 5
 class Fit:
     """`codes` are places in `classes`, or `UNLABELED`. The method runs when first needed."""
 
-    method: SemiSupervisedClassifier
+    method: ClassificationMethod
     rows: Rows
     codes: np.ndarray
     classes: tuple[object, ...]
@@ -87,8 +86,3 @@ class Fit:
             step = max(int(len(surest) / wanted), 1)
             codes[free[answers == code][surest[::step]]] = code
         return codes
-
-    def estimator(self) -> SemiSupervisedClassifier:
-        """The fitted method, whose classes are the codes."""
-        estimator = clone(self.method).set_params(unlabeled=UNLABELED)
-        return estimator.adopt(self.result, self.rows, np.arange(len(self.classes)), UNLABELED)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from tritrain.methods.core.base import SemiSupervisedClassifier
-from tritrain.methods.decorate import DecorateClassifier
+from tritrain.methods.core.method import Method
+from tritrain.methods.core.task import Step
 from tritrain.trust.folds import Folds
 from tritrain.trust.sampling.detect import Sampling
 
@@ -86,15 +86,14 @@ def too_few_labels(folds: Folds, n_classes: int) -> str | None:
     return None
 
 
-def no_pseudo_labels(estimator: SemiSupervisedClassifier) -> str | None:
+def no_pseudo_labels(method: Method, steps: list[Step]) -> str | None:
     """Say so, and why, if the method never taught itself with an unlabeled row."""
-    steps = estimator.history_
-    if any(step["taken"] for step in steps):
+    if any(step.taken for step in steps):
         return None
-    if isinstance(estimator, DecorateClassifier):
+    if not method.takes_pseudo_labels:
         reason = "this method never does"
     elif steps:
-        reason = Counter(step["outcome"] for step in steps).most_common(1)[0][0]
+        reason = Counter(step.outcome for step in steps).most_common(1)[0][0]
     else:
         reason = "no round of teaching was run"
     return (

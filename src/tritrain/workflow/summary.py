@@ -28,7 +28,7 @@ def summarize(
 ) -> Summary:
     """`about` describes the table, and `locate` says where a row of the fit is in it."""
     names, verdict = list(about["classes"]), found.verdict
-    influence = column_influence(found.estimator.model_, found.rows, np.random.default_rng(seed))
+    influence = column_influence(found.fit.result.model, found.rows, np.random.default_rng(seed))
     counts = dict(zip(names, map(asdict, found.figures.counts), strict=False))
     shares = {name: count["estimate"] / about["rows"] for name, count in counts.items()}
     rare = [name for name, share in shares.items() if share < min(_RARE, 1 / (_RARER * len(names)))]
@@ -70,7 +70,7 @@ def summarize(
             }
             for row in next_rows
         ],
-        "rounds": found.estimator.history_,
+        "rounds": [vars(step) for step in found.fit.result.history],
         "doubts": list(found.outlook.doubts),
         "notes": [*found.notes, *about["notes"], *tally.drift.strays(), *tally.notes()],
         "outputs": {},

@@ -10,7 +10,6 @@ from tritrain.errors import InputError
 from tritrain.features.rows import Rows
 from tritrain.learners.trees.ranks import rank_columns
 from tritrain.learners.trees.tree import Trees, grow_tree
-from tritrain.methods.core.adapter import Adapter
 from tritrain.methods.core.task import Learner, Member, Sample, Task
 
 
@@ -44,6 +43,8 @@ class TreeLearner:
 
 def choose_learners(task: Task, estimator: Any, built_in: Sequence[Learner]) -> list[Learner]:
     """One learner per member, from the `estimator` parameter: None, a classifier or a list."""
+    from tritrain.methods.core.adapter import Adapter  # It loads scikit-learn.
+
     if not isinstance(estimator, list | tuple):
         return (
             list(built_in)

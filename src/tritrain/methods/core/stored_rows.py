@@ -4,7 +4,6 @@ from dataclasses import is_dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator
 
 # Where scikit-learn's neighbors, support vector machines and other kernel methods keep them.
 _ROW_ATTRIBUTES = {"_fit_X", "support_vectors_", "X_", "X_fit_", "X_train_", "component_indices_"}
@@ -14,9 +13,7 @@ def holds_rows(part: Any) -> bool:
     """A built-in member that holds some says so with `stores_rows`."""
     if isinstance(part, list | tuple) or (isinstance(part, np.ndarray) and part.dtype == object):
         return any(map(holds_rows, part))
-    if not (
-        is_dataclass(part) or isinstance(part, BaseEstimator) or hasattr(part, "predict_proba")
-    ):
+    if not (is_dataclass(part) or hasattr(part, "get_params") or hasattr(part, "predict_proba")):
         return False
     if getattr(part, "stores_rows", False) or _ROW_ATTRIBUTES & vars(part).keys():
         return True

@@ -1,29 +1,13 @@
-"""Trio: tri-training with three strong members whose geometry comes from the unlabeled rows."""
+"""Trio as a scikit-learn classifier."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-import numpy as np
-
-from tritrain.errors import InputError
-from tritrain.features.rows import Rows
-from tritrain.features.views import fixed_sample, meaning_columns, plain_columns, viewed_columns
-from tritrain.learners.blas import one_blas_thread
-from tritrain.methods.co_training.views import ViewMember
 from tritrain.methods.core.base import SemiSupervisedClassifier
-from tritrain.methods.core.task import Result, Sample, Task
-from tritrain.methods.trio.ensemble import Ensemble
-from tritrain.methods.trio.parts import PARTS
-from tritrain.methods.trio.product import log_ratios, weigh_product
-from tritrain.methods.trio.selection import MOST_TESTED
-from tritrain.methods.trio.text.learner import learn_column
-from tritrain.methods.trio.text.names import as_phrases
-
-_MOST_UNLABELED = 1000
+from tritrain.methods.trio.method import Trio
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class TrioClassifier(SemiSupervisedClassifier):
+class TrioClassifier(Trio, SemiSupervisedClassifier):
     """A forest, a kernel machine and a linear model that label for each other. The default method.
 
     All rows, labeled or not, shape the spaces that the members work in. Each member is weighted
@@ -44,46 +28,3 @@ class TrioClassifier(SemiSupervisedClassifier):
     >>> TrioClassifier(random_state=0).fit(X, y).predict([[0.15], [1.4]]).tolist()
     ['low', 'high']
     """
-
-    max_iter: int = 1
-
-    _reads_views = True
-
-    def learns_from_names(self, rows: Rows, names: Sequence[object] | None = None) -> bool:
-        return bool(meaning_columns(rows)) and (names is None or as_phrases(names) is not None)
-
-    @one_blas_thread()
-    def _learn(self, task: Task) -> Result:
-        unlabeled = task.rng.permutation(task.unlabeled)[:_MOST_UNLABELED]
-        labeled = task.labeled[task.rng.permutation(len(task.labeled))]
-        index = np.concatenate([labeled.index, unlabeled])
-        if viewed_columns(task.rows):
-            return self._learn_with_text(task, labeled, index)
-        return Ensemble(task, index).finish(self.max_iter)
-
-    def _learn_with_text(self, task: Task, labeled: Sample, index: np.ndarray) -> Result:
-        """The three members get the plain columns, and each text or vector gets a member."""
-        labels, columns = labeled.labels[:MOST_TESTED], plain_columns(task.rows)
-        plain, others = None, np.zeros(task.n_classes)
-        if len(columns) and len(set(labels)) > 1:
-            rows = task.rows.cached("plain columns", lambda: task.rows.view(columns))
-            plain = Ensemble(replace(task, rows=rows), index)
-            sample = rows.cached("sample", lambda: rows.take(fixed_sample(len(rows))))
-            others = log_ratios(plain.supervised.probabilities(sample), labels)
-        texts = [
-            found
-            for column in viewed_columns(task.rows)
-            if (found := learn_column(task, column, labeled, labels, others, self.max_iter > 0))
-        ]
-        if not texts:
-            raise InputError("Under two classes have labels, and their names say nothing.")
-        model = weigh_product(texts, plain.held_out if plain else None, labels)
-        if plain and not model.texts:
-            result = plain.finish(self.max_iter)
-            return replace(result, model=ViewMember(columns, result.model))
-        if plain:  # Their own pseudo-labels would draw lines where only the text can.
-            model = replace(model, plain=ViewMember(columns, plain.finish(max_iter=0).model))
-        if not self.max_iter or not len(task.unlabeled):
-            return Result(model, min(self.max_iter, 1), "max_iter")
-        steps = [each.step(member, labels) for member, each in enumerate(texts, len(PARTS))]
-        return Result(model, 1, "max_iter" if self.max_iter == 1 else "no_change", steps)

@@ -6,8 +6,8 @@ from typing import Any
 
 from tritrain.columns import ColumnOptions
 from tritrain.errors import InputError
-from tritrain.methods.core.base import SemiSupervisedClassifier
-from tritrain.methods.registry import make_method
+from tritrain.methods.core.method import ClassificationMethod
+from tritrain.methods.registry import plain_method
 from tritrain.tables import ReadOptions
 
 _SET_ELSEWHERE = {
@@ -30,10 +30,10 @@ class Recipe:
             raise InputError(
                 f"For a table, {name} is not set that way. Use {_SET_ELSEWHERE[name]}."
             )
-        self.estimator().check_parameters()
+        self.make_method().check_parameters()
 
-    def estimator(self) -> SemiSupervisedClassifier:
-        return make_method(self.method, self.settings, self.seed)
+    def make_method(self) -> ClassificationMethod:
+        return plain_method(self.method, self.settings, self.seed)
 
 
 def split_options(options: Mapping[str, Any]) -> tuple[ReadOptions, ColumnOptions]:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from tritrain.errors import InputError
 from tritrain.learners.blas import one_blas_thread
+from tritrain.model.saved_estimator import SavedEstimator
 from tritrain.model.table_model import TableModel
 from tritrain.queries.checks import with_check_rows
 from tritrain.queries.finding import find_class
@@ -109,7 +110,7 @@ class TableState:
         labels, dataset = self.labels, self.dataset
         with one_blas_thread():
             rows = dataset.rows.known_on(labels.codes >= 0)
-        method, classes = self.recipe.estimator(), labels.target.classes
+        method, classes = self.recipe.make_method(), labels.target.classes
         is_untested = self.table.cells.index.isin(self.edits.untested) & (labels.codes >= 0)
         untested = np.flatnonzero(is_untested) if is_untested.any() else None
         return Fit(method, rows, labels.codes, classes, dataset.schema, untested)
@@ -146,12 +147,13 @@ class TableState:
             groups = find_groups(cells, schema, self.recipe.group, self.labels.codes >= 0)
             choice = RowChoice(self.order, groups, self.sample.n_rows)
             found, promise = check_fit(self.fit, choice, self.recipe, max_error, progress)
+            codes, answers = self.labels.codes, found.probabilities.argmax(axis=1)
             model = TableModel(
                 target.name,
                 target.classes,
                 target.unlabeled,
                 schema,
-                found.estimator,
+                SavedEstimator.of_fit(found.fit, np.where(codes >= 0, codes, answers)),
                 found.calibration,
                 found.outlook,
             )
