@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 
 from tritrain import Labeler
-from tritrain.workflow.session.payoff import advice, gain_from_doubling
+from tritrain.workflow.session.advice import advice
 from tritrain.workflow.session.starting.desk import Desk
 
 QUIET = ["gpu", "quic", "background-networking", "component-update", "sync"]
@@ -118,7 +118,9 @@ def small_tables(data):
 
 def accuracy(labeler, truth):
     state = labeler.state
-    answers = np.array(labeler.classes)[state.fit.probabilities(state.fit.rows).argmax(axis=1)]
+    answers = np.array(labeler.classes)[
+        state.trainer.fit.probabilities(state.trainer.rows).argmax(axis=1)
+    ]
     return np.mean((answers == truth)[state.labels.codes < 0])
 
 
@@ -170,7 +172,7 @@ def payoff(data, seeds):
         for seed in range(seeds):
             labeler = in_batches(Labeler(table, "kind", seed=seed), truth, 4)
             for n in (40, 80, 160):
-                said, before = gain_from_doubling(labeler.state.fit), accuracy(labeler, truth)
+                said, before = labeler.state.trainer.gain_from_doubling(), accuracy(labeler, truth)
                 stage = advice(labeler.describe()["classes"], len(table) - n, said)[0]
                 gained = accuracy(in_batches(labeler, truth, n // 10), truth) - before
                 found.append((name, n, stage, 100 * said, 100 * gained))

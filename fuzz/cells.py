@@ -23,7 +23,7 @@ from tritrain.columns.numbers import parse_numbers
 from tritrain.errors import InputError
 from tritrain.features.frame import FrameEncoder
 from tritrain.tables.cells import Cells
-from tritrain.targets.classes import read_labels
+from tritrain.targets.classes import read_classes
 
 PIECES = [
     *"0123456789" * 2,
@@ -84,7 +84,7 @@ def check_cells(read, convention, cells, values):
 def check_table(column):
     frame, options = pd.DataFrame({"x": column}), ColumnOptions()
     with suppress(InputError):
-        labels = read_labels(column, options)
+        labels = read_classes(column, options)
         assert np.array_equal(labels.target.codes(column), labels.codes)
     with suppress(InputError):
         encoder, matrix = FrameEncoder.fit(frame)

@@ -11,7 +11,7 @@ from tritrain.columns import ColumnOptions, infer_and_parse
 from tritrain.errors import InputError
 from tritrain.tables import ReadOptions, read_table
 from tritrain.tables.names import find_column
-from tritrain.targets.classes import read_labels
+from tritrain.targets.classes import read_classes
 
 N = 120
 ROWS = range(N)
@@ -252,7 +252,7 @@ def test_public_files(public_data):
         wanted = truth["target"] or str(truth["target_index"] + 1)
         table = read_table(public_data / "raw" / name, ReadOptions(target=wanted))
         target, options = find_column(table.cells.columns, wanted), ColumnOptions()
-        labels = read_labels(table.cells[target], options, minus_one_is_class=bool(table.declared))
+        labels = read_classes(table.cells[target], options, minus_one_is_class=bool(table.declared))
         named = np.array([*map(str, labels.target.classes), "unlabeled"])[labels.codes]
         assert pd.Series(named).value_counts().to_dict() == truth["class_counts"]
         schema, parsed, _ = infer_and_parse(

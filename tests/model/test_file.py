@@ -218,7 +218,7 @@ def test_a_cut_or_flipped_file_is_refused_or_unharmed(saved, orders, data):
 def test_an_altered_file_is_refused(saved, tmp_path):
     with pytest.raises(InputError, match="altered"):
         tritrain.load(
-            rewritten(saved, tmp_path, with_fields("table model", target="x"), sealed=False)
+            rewritten(saved, tmp_path, with_fields("class model", target="x"), sealed=False)
         )
 
 
@@ -239,7 +239,7 @@ def test_a_newer_file_asks_for_an_upgrade(saved, tmp_path):
         with_fields("trees", n_classes=1),
         with_fields("trees", roots="0"),
         with_fields("majority vote", members=[{"object": 10**6}]),
-        with_fields("table model", classes=["only one"]),
+        with_fields("class model", classes=["only one"]),
         with_fields("estimator", method="os.system"),
         lambda entries: entries.update({"model.json": b'[{"type": "Popen", "fields": {}}]'}),
     ],

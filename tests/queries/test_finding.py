@@ -39,5 +39,7 @@ def test_the_command_says_how_many_remain(command, table):
 
 def test_every_fifth_row_is_the_next_unlabeled_one_of_the_order():
     codes = np.where(np.arange(30) == 29, 0, -1)
-    batch = with_check_rows(np.array([0, 1, 28, 2, 3, 27, 4, 5, 6, 7]), codes, np.arange(30)[::-1])
+    batch = with_check_rows(
+        np.array([0, 1, 28, 2, 3, 27, 4, 5, 6, 7]), np.flatnonzero(codes < 0)[::-1]
+    )
     assert batch.tolist() == [0, 1, 28, 2, 27, 3, 4, 5, 6, 26]

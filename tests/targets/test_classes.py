@@ -4,11 +4,11 @@ import pytest
 
 from tritrain.columns import ColumnOptions
 from tritrain.errors import InputError
-from tritrain.targets.classes import Classes, read_labels
+from tritrain.targets.classes import Classes, read_classes
 
 
 def read(cells, dtype="str", **options):
-    return read_labels(pd.Series(cells, dtype=dtype, name="y"), ColumnOptions(**options))
+    return read_classes(pd.Series(cells, dtype=dtype, name="y"), ColumnOptions(**options))
 
 
 def test_marks_of_unlabeled_rows():
@@ -46,7 +46,7 @@ def test_unusual_labels_stay_apart_and_as_typed():
 @pytest.mark.parametrize("pair", [["a", "A"], ["aa", "Aa"], ["hid", "hId"]])
 def test_case_that_may_mean_something_is_asked_about(pair):
     with pytest.raises(InputError, match=r"rows 9, 8.*--label-case"):
-        read_labels(pd.Series(pair), ColumnOptions(), row_numbers=[8, 9])
+        read_classes(pd.Series(pair), ColumnOptions(), row_numbers=[8, 9])
     assert len(read(pair, label_case="keep").target.classes) == 2
     assert len(read(pair, label_case="merge").target.classes) == 1
 
@@ -76,7 +76,7 @@ def test_minus_one():
     assert read(cells, unlabeled="-1").target.classes == ("0", "1")
     assert read(cells, unlabeled="").target.classes == ("-1", "0", "1")
     assert read([*cells, "", ""]).target.classes == ("-1", "0", "1")
-    stated = read_labels(pd.Series(["-1", "+1"]), ColumnOptions(), minus_one_is_class=True)
+    stated = read_classes(pd.Series(["-1", "+1"]), ColumnOptions(), minus_one_is_class=True)
     assert stated.target.classes == ("-1", "+1")
 
 

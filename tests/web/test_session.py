@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from tritrain import Labeler
-from tritrain.workflow.session.payoff import advice
+from tritrain.workflow.session.advice import advice
 from tritrain.workflow.session.review import Search
 from tritrain.workflow.table import sample
 

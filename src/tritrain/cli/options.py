@@ -62,7 +62,7 @@ _GROUPS = {
         "labels": _Option(
             list[str], "A filled-in file from suggest, or the labels file of the page.", "FILE"
         ),
-        "classes": _Option(str, "The classes, named before any row has them.", "A,B,C"),
+        "classes": _Option(str, "The classes or tags, named before any row has them.", "A,B,C"),
         "group": _Option(str, "Rows that share this, such as a patient, go together.", "COLUMN"),
         "method": _Option(str, f"{', '.join(METHODS)}. Default: {DEFAULT_METHOD}.", "NAME"),
         "settings": _Option(list[str], "Set a parameter of the method.", "NAME=VALUE", "--set"),
@@ -83,6 +83,10 @@ _GROUPS = {
         ),
     },
     "columns": {
+        "task": _Option(
+            Literal["classes", "tags", "amounts"],
+            "What the target holds: one class a row, any number of tags, or a number.",
+        ),
         "ignore": _Option(list[str], "Do not learn from this column.", "COLUMN"),
         "use": _Option(list[str], "Learn from a column that would be ignored.", "COLUMN"),
         "categorical": _Option(list[str], "Read as categories.", "COLUMN"),
@@ -107,7 +111,7 @@ _GROUPS = {
         ),
     },
     "answers": {
-        "probabilities": _Option(bool, "Add a column for each class."),
+        "probabilities": _Option(bool, "Add a column for each class or tag."),
         "min_confidence": _Option(float, "Leave less certain rows blank.", "P"),
     },
 }

@@ -9,7 +9,9 @@ from rich.text import Text
 
 from tritrain.cli.terminal import printable, results
 from tritrain.report import sentences
-from tritrain.report.sentences import Summary, count, percent
+from tritrain.report.sentences import Summary, count
+from tritrain.report.wording import wording
+from tritrain.report.wording.base import Figures
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,39 +28,26 @@ _KINDS = {
 
 
 def show_label(summary: Summary) -> None:
-    _write(sentences.result(summary), "bold")
-    for sentence in sentences.headlines(summary):
+    said = wording(summary)
+    for sentence in [said.result(), *said.headlines()]:
         _write(sentence, "bold")
-    counts = {"Given": _numbers(summary["classes"])}
-    if summary["unlabeled"]:
-        _write(sentences.verdict(summary))
-        if found := summary["counts"]:
-            counts["Rows in all"] = {name: f"{rows['estimate']:,}" for name, rows in found.items()}
-            counts["95% interval"] = {name: sentences.rows_range(r) for name, r in found.items()}
-        else:
-            counts["Model-labeled"] = _numbers(summary["predicted"])
-    _classes(summary["target"], counts)
+    if verdict := said.verdict():
+        _write(verdict)
+    _figures(summary["target"], said.figures())
     _notes([*summary["notes"], *_suspect_lines(summary["suspects"])])
     _reading(summary, _column_lines(summary["columns"]))
     _outputs(summary)
 
 
 def show_predict(summary: Summary) -> None:
-    unsure = summary["rows"] - sum(summary["predicted"].values())
+    said, unsure = wording(summary), summary["rows"] - summary["filled"]
     left = f" {unsure:,} less certain were left blank." if unsure else ""
     _write(f"Predicted {count(summary['rows'], 'row')}.{left}", "bold")
-    if found := summary["expected_accuracy"]:
-        _write(
-            f"About {percent(found['estimate'])} should be right ({sentences.interval(found)}).",
-            "bold",
-        )
-    if found := summary["accuracy"]:
-        _write(
-            f"Accuracy on the file's {count(summary['labeled'], 'labeled row')}: "
-            f"{percent(found['estimate'])} ({sentences.interval(found)}). "
-            "That is too high if the model learned from them."
-        )
-    _classes(summary["target"], {"Predicted": _numbers(summary["predicted"])})
+    if expected := said.expected():
+        _write(expected, "bold")
+    if measured := said.measured():
+        _write(f"{measured} That is too good if the model learned from them.")
+    _figures(summary["target"], said.predicted())
     _notes(summary["notes"])
     _reading(summary)
     _outputs(summary)
@@ -94,19 +83,15 @@ def _table() -> Table:
     return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
 
 
-def _numbers(counts: dict[str, int]) -> dict[str, str]:
-    return {name: f"{number:,}" for name, number in counts.items()}
-
-
-def _classes(target: str, counts: dict[str, dict[str, str]]) -> None:
+def _figures(target: str, figures: Figures) -> None:
     table = _table()
     table.add_column(printable(target), overflow="fold")
-    for heading in counts:
+    for heading in figures:
         table.add_column(heading, justify="right")
-    labels = list(next(iter(counts.values())))
+    labels = list(next(iter(figures.values())))
     for label in labels[:_MAX_CLASSES]:
         table.add_row(
-            printable(label[:_MAX_LETTERS]), *(column[label] for column in counts.values())
+            printable(label[:_MAX_LETTERS]), *(column[label] for column in figures.values())
         )
     if len(labels) > _MAX_CLASSES:
         table.add_row(f"and {len(labels) - _MAX_CLASSES:,} more")

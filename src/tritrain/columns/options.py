@@ -8,9 +8,15 @@ from tritrain.tables.cells import spell
 
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
+TASKS = ("classes", "tags", "amounts")
 
 _LISTS = ("ignore", "use", "categorical", "text", "number", "date", "missing")
-_CHOICES = {"decimal": DECIMAL_MARKS, "date_order": DATE_ORDERS, "label_case": ("merge", "keep")}
+_CHOICES = {
+    "task": TASKS,
+    "decimal": DECIMAL_MARKS,
+    "date_order": DATE_ORDERS,
+    "label_case": ("merge", "keep"),
+}
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,7 @@ class ColumnOptions:
     unlabeled: str | None = None
     label_case: str | None = None
     encoder: str = "auto"
+    task: str | None = None
 
     def __post_init__(self) -> None:
         for field in _LISTS:  # From Python, a number is as welcome as text, and one as a list.

@@ -19,7 +19,7 @@ from tritrain.tables import ReadOptions, read_table
 from tritrain.tables.names import find_column
 from tritrain.tables.sources import stem_of
 from tritrain.targets import UNKNOWN, UNLABELED
-from tritrain.targets.classes import Labels
+from tritrain.targets.classes import ClassLabels
 from tritrain.workflow.table.dataset import Dataset, columns_in, labels_in
 
 
@@ -45,6 +45,8 @@ def compare_files(
             wanted = targets[place % len(targets)]
             table = read_table(path, replace(reading, target=wanted)).data_rows()
             labels = labels_in(table, find_column(table.cells, wanted), columns)
+            if not isinstance(labels, ClassLabels):
+                raise InputError("compare takes a target of classes.")
             dataset = columns_in(table, labels, columns)
         test = tests[place] if tests else None
         with _naming(test or path):
@@ -90,7 +92,7 @@ def _naming(path: Path) -> Iterator[None]:
 
 
 def _problem(
-    name: str, dataset: Dataset, labels: Labels, test: Path | None, reading: ReadOptions
+    name: str, dataset: Dataset, labels: ClassLabels, test: Path | None, reading: ReadOptions
 ) -> tuple[Problem, list[str]]:
     parts, notes = [dataset.frame, labels.codes], []
     if test is not None:

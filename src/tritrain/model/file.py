@@ -69,21 +69,19 @@ def _try_out(model: TableModel | SavedEstimator) -> None:
     if isinstance(model, TableModel):
         blank = pd.DataFrame({column.name: [""] * _TRIED_ROWS for column in model.schema.columns})
         with np.errstate(divide="raise", invalid="raise", over="raise"):
-            probabilities, census = model.from_parsed(model.schema.parse(blank))
-        n_classes = len(model.classes)
-        if model.outlook:
-            model.outlook.expect(census)
+            scores, census = model.from_parsed(model.schema.parse(blank))
+        model.doubts(census)
+        fits = model.fits_together(scores)
     else:
         encoder = model.encoder
         empty = sparse.csr_array((_TRIED_ROWS, model.n_features))
         if isinstance(encoder, FrameEncoder):
             empty = pd.DataFrame("", range(_TRIED_ROWS), list(encoder.names))
         rows = Rows(np.zeros((_TRIED_ROWS, len(encoder.levels))), encoder, lambda: empty)
-        probabilities = model.model.probabilities(rows)
-        if model.classes is None:
-            return
-        n_classes = len(model.classes)
-    if probabilities.shape != (_TRIED_ROWS, n_classes) or not np.allclose(
-        probabilities.sum(1), 1, 1e-3
-    ):
+        scores = model.model.probabilities(rows)
+        fits = model.classes is None or (
+            scores.shape == (_TRIED_ROWS, len(model.classes))
+            and np.allclose(scores.sum(axis=1), 1, 1e-3)
+        )
+    if not fits:
         raise ValueError("its parts do not fit together")

@@ -10,6 +10,7 @@ Stored = dict[str, Any]
 
 # Version 1 named each type after its class at the time. Any other is now that name in words.
 _TYPES = {
+    "TableModel": "class model",
     "SavedEstimator": "estimator",
     "Step": "round",
     "Profile": "column profile",

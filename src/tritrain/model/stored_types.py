@@ -9,7 +9,7 @@ from tritrain.columns.kinds import KINDS, Column
 _COLUMNS: list[type[Column]] = [Column, *KINDS]
 
 STORED_TYPES = {
-    "table model": "model.table_model.TableModel",
+    "class model": "model.class_model.ClassModel",
     "estimator": "model.saved_estimator.SavedEstimator",
     "calibration": "targets.calibration.Calibration",
     "outlook": "trust.outlook.Outlook",

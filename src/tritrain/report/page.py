@@ -8,6 +8,7 @@ import jinja2
 
 from tritrain.report import sentences
 from tritrain.report.sentences import Summary
+from tritrain.report.wording import wording
 
 # Okabe and Ito's colors, then Tol's: told apart with any common color blindness.
 _COLORS = [
@@ -27,21 +28,9 @@ class Point(NamedTuple):
 
 
 def render_report(summary: Summary, points: Sequence[Point]) -> str:
-    sizes = {
-        label: given + summary["predicted"][label] for label, given in summary["classes"].items()
-    }
-    by_size = sorted(sizes, key=lambda label: -sizes[label])
-    colors = dict.fromkeys(by_size, _GRAY) | dict(zip(by_size, _COLORS, strict=False))
-    worst = sorted(by_size, key=lambda label: -_missed(summary["confusion"][label], label))
-    return _render(
-        "report.html", summary, points=points, colors=colors, by_size=by_size, worst=worst
-    )
-
-
-def _missed(answers: dict[str, int], label: str) -> float:
-    """The share of a class's labels that were missed, shrunk where they are few."""
-    total = sum(answers.values())
-    return (total - answers.get(label, 0)) / (total + 1)
+    legend = wording(summary).legend()
+    colors = dict.fromkeys(legend, _GRAY) | dict(zip(legend, _COLORS, strict=False))
+    return _render(f"{summary['task']}.html", summary, points=points, colors=colors, legend=legend)
 
 
 def render_card(summary: Summary) -> str:
@@ -50,7 +39,8 @@ def render_card(summary: Summary) -> str:
 
 
 def _render(template: str, summary: Summary, **more: object) -> str:
-    return _environment().get_template(template).render(summary, summary=summary, **more)
+    found = _environment().get_template(template)
+    return found.render(summary, summary=summary, said=wording(summary), **more)
 
 
 @cache

@@ -5,9 +5,7 @@ corrected answer shows, however the table was copied, sorted or saved since.
 """
 
 import zlib
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -21,24 +19,11 @@ from tritrain.tables.names import (
     name_key,
     other_stem,
     predicted_column,
-    probability_column,
 )
-from tritrain.targets import UNLABELED
-from tritrain.targets.classes import Classes
 from tritrain.targets.marks import BLANKS
 
 _STEPS, _CHECKS = 10_000, 1_000
 _FEWEST_RENAMED = 20
-
-
-@dataclass(frozen=True)
-class AnswerOptions:
-    probabilities: bool = False
-    min_confidence: float = 0.0
-
-    def __post_init__(self) -> None:
-        if not 0 <= self.min_confidence <= 1:
-            raise InputError(f"--min-confidence takes 0 to 1, not {self.min_confidence}.")
 
 
 def shown_confidence(probabilities: np.ndarray) -> np.ndarray:
@@ -46,36 +31,14 @@ def shown_confidence(probabilities: np.ndarray) -> np.ndarray:
     return np.minimum(np.floor(probabilities.max(axis=1) * _STEPS + 1e-7), _STEPS - 1) / _STEPS
 
 
-def answer_columns(
-    target: Classes,
-    stem: str,
-    probabilities: np.ndarray,
-    kept: np.ndarray,
-    is_untested: np.ndarray,
-    options: AnswerOptions,
-) -> tuple[dict[str, Any], np.ndarray]:
-    """The columns by name, and the code of each label that the model filled in.
+def signed(confidence: np.ndarray, answers: Sequence[str], shown: np.ndarray) -> np.ndarray:
+    """With the check digits of each row's answer. `shown` is its place, or -1 for a blank."""
+    checks = np.array([_check(answer) for answer in (*answers, "")])
+    return (confidence + checks[shown] / (_STEPS * _CHECKS)).round(7)
 
-    A row with a code in `kept` shows that label, and no confidence. If it `is_untested`, it shows
-    the confidence 1, by which a later run knows that it cannot vouch for the accuracy.
-    """
-    best, is_kept = probabilities.argmax(axis=1), kept >= 0
-    confidence = np.where(is_kept, np.nan, shown_confidence(probabilities))
-    filled = np.where(confidence >= options.min_confidence, best, UNLABELED)
-    checks = np.array([_check(spell(label)) for label in (*target.classes, "")])
-    confidence = (confidence + checks[filled] / (_STEPS * _CHECKS)).round(7)
-    confidence[is_kept & is_untested] = 1
-    classes = pd.array(list(target.classes), object if bytes in map(type, target.classes) else None)
-    labels = classes.take(np.where(is_kept, kept, filled), allow_fill=True)
-    columns = {predicted_column(stem): labels, confidence_column(stem): confidence}
-    if options.probabilities:
-        probabilities = np.where(
-            is_kept[:, None], np.nan, np.floor(probabilities * _STEPS + 0.5) / _STEPS
-        )
-        probabilities[~is_kept, best[~is_kept]] = confidence[~is_kept]
-        names = [probability_column(stem, label) for label in target.names]
-        columns.update(zip(names, probabilities.T, strict=True))
-    return columns, filled
+
+def shown_probabilities(probabilities: np.ndarray) -> np.ndarray:
+    return np.floor(probabilities * _STEPS + 0.5) / _STEPS
 
 
 def answer_stem(names: Iterable[str], target: str) -> str:

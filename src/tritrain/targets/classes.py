@@ -14,8 +14,16 @@ from tritrain.columns.spellings import Groups, group_spellings, match_spellings,
 from tritrain.errors import InputError
 from tritrain.limits import CLASSES
 from tritrain.tables.cells import MISSING_MARKS, Cells, is_number, spell
-from tritrain.tables.names import name_key, quoted
+from tritrain.tables.names import (
+    confidence_column,
+    name_key,
+    predicted_column,
+    probability_column,
+    quoted,
+)
 from tritrain.targets import UNKNOWN, UNLABELED
+from tritrain.targets.answers import shown_confidence, shown_probabilities, signed
+from tritrain.targets.base import AnswerOptions, Answers, Labels, Score, Target, name_of
 from tritrain.targets.marks import BLANKS, doubtful_mark, find_slips
 
 Label = str | int | float | bool | bytes
@@ -25,8 +33,10 @@ _MANY_CLASSES = 20
 
 
 @dataclass(frozen=True)
-class Classes:
+class Classes(Target):
     """The target's name, its labels as they were typed, and any extra mark of an unlabeled row."""
+
+    task = "classes"
 
     name: str
     classes: tuple[Label, ...]
@@ -34,7 +44,11 @@ class Classes:
 
     @property
     def names(self) -> list[str]:
-        return [spell(c) if isinstance(c, bytes) else str(c) for c in self.classes]
+        return list(map(name_of, self.classes))
+
+    @property
+    def choices(self) -> tuple[Label, ...]:
+        return self.classes
 
     def codes(self, cells: pd.Series) -> np.ndarray:
         """Each row's place among the classes, or else `UNLABELED` or `UNKNOWN`."""
@@ -44,17 +58,60 @@ class Classes:
         places[_unlabeled(column, self.unlabeled)] = UNLABELED
         return places[column.distinct[0]]
 
+    def answer(
+        self,
+        stem: str,
+        scores: np.ndarray,
+        given: pd.Series | None,
+        untested: np.ndarray | None,
+        options: AnswerOptions,
+    ) -> Answers:
+        """A given label has no confidence, or 1 if it is untested."""
+        codes = np.full(len(scores), UNLABELED) if given is None else self.codes(given)
+        best, is_kept = scores.argmax(axis=1), (codes >= 0) & (untested is not None)
+        confidence = np.where(is_kept, np.nan, shown_confidence(scores))
+        filled = np.where(confidence >= options.min_confidence, best, UNLABELED)
+        confidence = signed(confidence, list(map(spell, self.classes)), filled)
+        if untested is not None:
+            confidence[is_kept & untested] = 1
+        classes = pd.array(list(self.classes), object if bytes in map(type, self.classes) else None)
+        labels = classes.take(np.where(is_kept, codes, filled), allow_fill=True)
+        columns = {predicted_column(stem): labels, confidence_column(stem): confidence}
+        if options.probabilities:
+            shown = np.where(is_kept[:, None], np.nan, shown_probabilities(scores))
+            shown[~is_kept, best[~is_kept]] = confidence[~is_kept]
+            names = [probability_column(stem, label) for label in self.names]
+            columns.update(zip(names, shown.T, strict=True))
+        score = Score(
+            filled=int(np.sum(filled >= 0)),
+            predicted=np.bincount(filled[filled >= 0], minlength=len(self.classes)),
+            labeled=int(np.sum(codes != UNLABELED)),
+            right=int(np.sum(codes == best)),
+            unknown=int(np.sum(codes == UNKNOWN)),
+        )
+        return Answers(columns, score)
+
+    def answer_of(self, scores: np.ndarray) -> tuple[Label, float]:
+        return self.classes[scores.argmax()], float(scores.max())
+
+    def backing(self, own: np.ndarray, others: np.ndarray) -> np.ndarray:
+        return others[:, own.argmax()]
+
 
 @dataclass(frozen=True, eq=False)
-class Labels:
-    """A column as read: its classes, and each row's code."""
-
+class ClassLabels(Labels):
     target: Classes
     codes: np.ndarray
-    notes: list[str]
+
+    @property
+    def is_labeled(self) -> np.ndarray:
+        return self.codes != UNLABELED
+
+    def spelled(self) -> pd.Categorical:
+        return pd.Categorical.from_codes(self.codes, pd.Index(self.target.names, dtype=object))
 
 
-def read_labels(
+def read_classes(
     cells: pd.Series,
     options: ColumnOptions,
     *,
@@ -62,12 +119,8 @@ def read_labels(
     row_numbers: Sequence[int] | np.ndarray | None = None,
     n_rows: int | None = None,
     named: Sequence[Label] = (),
-) -> Labels:
-    """Find the classes of a target column. It may have none yet, or only one.
-
-    `n_rows` is the size of the whole table, if these cells are its labels and some of its blanks.
-    The `named` classes count, whether or not a row has them.
-    """
+) -> ClassLabels:
+    """Find the classes of a target column, which may have none yet. See `read_labels`."""
     n_cells, n_rows = len(cells), (n_rows or len(cells)) + len(named)
     if named:
         cells = pd.concat([cells.astype(object), pd.Series(named, dtype=object, name=cells.name)])
@@ -75,7 +128,8 @@ def read_labels(
     subject = "The target" if cells.name is None else f"The target {str(cells.name)!r}"
     is_mark = _unlabeled(column, options.unlabeled)
     groups = group_spellings(column, ~is_mark, options.label_case)
-    if not named and name_key(cells.name) not in map(name_key, options.categorical):
+    is_categorical = name_key(cells.name) in map(name_key, options.categorical)
+    if not (named or is_categorical or options.task):
         _require_classes(groups, subject, str(cells.name), n_rows)
     CLASSES.check(len(groups.names), subject)
     if minus_one_is_class:
@@ -107,7 +161,7 @@ def read_labels(
         code_of[groups.members[i]] = code
     codes = code_of[column.distinct[0]]
     classes = _as_stored(column, codes) or tuple(groups.names[i] for i in order)
-    return Labels(Classes(str(cells.name), classes, options.unlabeled), codes[:n_cells], notes)
+    return ClassLabels(Classes(str(cells.name), classes, options.unlabeled), notes, codes[:n_cells])
 
 
 def has_label(cells: pd.Series, options: ColumnOptions) -> np.ndarray:

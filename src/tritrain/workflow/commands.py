@@ -13,7 +13,7 @@ from tritrain.report.sentences import Summary
 from tritrain.tables import check_writable, whole_file
 from tritrain.tables.names import ROW_COLUMN
 from tritrain.tables.sources import Source, input_paths, stem_of
-from tritrain.targets.answers import AnswerOptions
+from tritrain.targets.base import AnswerOptions
 from tritrain.workflow.delivery.answers import Tally
 from tritrain.workflow.delivery.outputs import claim, locked
 from tritrain.workflow.delivery.sinks import DatabaseSink, FileSink, FolderSink, WriteOptions
@@ -93,7 +93,7 @@ def suggest_rows(
             )
             tally = sink.write([(todo, tally)], layout, labeler.decimal, choices=choices)
     find = wanted.get("find")
-    return {key: about[key] for key in ("target", "rows", "labeled", "reading")} | {
+    return {key: about[key] for key in ("target", "task", "rows", "labeled", "reading")} | {
         "suggested": todo[ROW_COLUMN].tolist(),
         "purpose": "find" if find else "audit" if wanted.get("audit") else "learn",
         "remaining": {"class": find, **todo.attrs["remaining"]}

@@ -7,7 +7,6 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from tritrain.errors import InputError
@@ -15,8 +14,8 @@ from tritrain.features.frame import to_pandas
 from tritrain.methods.core.parameters import Allowed, optional, whole_number
 from tritrain.methods.registry import DEFAULT_METHOD
 from tritrain.tables.names import ROW_COLUMN, added_columns
-from tritrain.targets import UNLABELED
-from tritrain.targets.answers import AnswerOptions, answer_stem
+from tritrain.targets.answers import answer_stem
+from tritrain.targets.base import AnswerOptions
 from tritrain.workflow.delivery.answers import Answerer
 from tritrain.workflow.delivery.frames import source_of, with_answers
 from tritrain.workflow.delivery.sinks import MemorySink, Sink
@@ -52,6 +51,8 @@ class Labeler:
     target : str or int
         The column of labels, by name or by number from 1. An empty cell or `?` has no label. A
         column that is not there yet is added.
+    task : {"classes", "tags", "amounts"}, optional
+        What the target holds. By default classes, or amounts if it looks like a measurement.
     method : str
         A name that `--method` takes.
     settings : dict, optional
@@ -63,7 +64,7 @@ class Labeler:
     labels : path or list of paths
         Filled-in files from `tritrain suggest`, or the labels file of `tritrain open`.
     classes : list, optional
-        The classes, named before any row has them.
+        The classes or tags, named before any row has them.
     probabilities : bool
         Add a column for each class to the result.
     min_confidence : float
@@ -172,7 +173,7 @@ class Labeler:
             no index, are indexed by position; a file's also have their number in `tritrain_row`.
         """
         whole_number(1).check("n", n)
-        if not np.any(self.state.labels.codes == UNLABELED):
+        if self.state.labels.is_labeled.all():
             raise InputError(
                 f"Every row already has a label in {self.target!r}, so none is left to suggest."
             )
@@ -224,21 +225,16 @@ class Labeler:
         answer_stem(origin.like.cells.columns, self.target)  # Refuse a clash before the work.
         self.state = state = self.state.refreshed()
         with open_workers(origin.scheduler) as workers:
-            found, promise, model = state.checked(max_error, origin.progress)
-            if promise:
+            outcome = state.checked(max_error, origin.progress)
+            if promise := outcome.promise:
                 least = 1.0 if promise.threshold is None else promise.threshold
                 options = replace(options, min_confidence=max(options.min_confidence, least))
-            known = pd.DataFrame(found.probabilities, state.table.cells.index)
-            answerer = Answerer(model, options, state.edits, known)
+            known = pd.DataFrame(outcome.scores, state.table.cells.index)
+            answerer = Answerer(outcome.model, options, state.edits, known)
             tally = sink.fill(self.source, answerer, workers, origin.progress)
-            about, next_rows, seed = (
-                state.describe(),
-                state.choose(_NEXT_ROWS)[0],
-                state.recipe.seed,
-            )
-            summary = summarize(about, found, promise, tally, next_rows, state.locate, seed)
-            points = map_points(found, state.labels.target.names, state.labels.codes, seed)
-        return LabelResult(None, summary, model, points)
+            summary = summarize(state, outcome, tally, state.choose(_NEXT_ROWS)[0])
+            points = map_points(outcome, state.labels.is_labeled, state.recipe.seed)
+        return LabelResult(None, summary, outcome.model, points)
 
     def describe(self) -> dict[str, Any]:
         """The part of the summary that needs no fit."""
@@ -246,7 +242,7 @@ class Labeler:
 
     @property
     def classes(self) -> tuple[Any, ...]:
-        return self.state.labels.target.classes
+        return self.state.labels.target.choices
 
     @property
     def decimal(self) -> str:

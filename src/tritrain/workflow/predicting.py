@@ -9,18 +9,13 @@ from tritrain.model.file import load
 from tritrain.model.table_model import TableModel
 from tritrain.report.sentences import Summary
 from tritrain.tables.sources import Source
-from tritrain.targets.answers import AnswerOptions
-from tritrain.trust.estimates.accuracy import exact_interval
+from tritrain.targets.base import AnswerOptions
 from tritrain.workflow.delivery.answers import Answerer
 from tritrain.workflow.delivery.frames import source_of, with_answers
 from tritrain.workflow.delivery.sinks import MemorySink, Sink
 from tritrain.workflow.progress import Progress, silent
 from tritrain.workflow.table.recipe import split_options
 from tritrain.workflow.workers import open_workers
-
-_NO_OUTLOOK = (
-    "The model is from an earlier release, which stored no accuracy. Run label again for one."
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,25 +80,15 @@ def answer_rows(
 ) -> Summary:
     with open_workers(scheduler) as workers:
         tally = sink.fill(source, Answerer(model, answers), workers, progress)
-    notes, expected = tally.drift.notes(), None
-    if tally.unknown_labels:
-        notes.append(
-            f"Rows whose label the model never saw count as wrong: {tally.unknown_labels:,}."
-        )
-    if model.outlook:
-        expectation = model.outlook.expect(tally.census)
-        notes, expected = [*notes, *expectation.notes, *model.outlook.doubts], expectation.accuracy
-    else:
-        notes.append(_NO_OUTLOOK)
+    found = model.appraise(tally.score, tally.census)
     return {
         "target": model.target,
+        "task": model.as_target().task,
         "rows": tally.rows,
-        "labeled": tally.labeled,
-        "predicted": dict(zip(model.as_target().names, tally.predicted.tolist(), strict=True)),
-        "accuracy": vars(exact_interval(tally.right, tally.labeled)) if tally.labeled else None,
-        "expected_accuracy": expected and vars(expected),
-        "unlike": tally.census.unlike,
+        "labeled": tally.score.labeled,
+        "filled": tally.score.filled,
+        **found,
         "reading": list(tally.decisions),
-        "notes": notes + tally.notes(),
+        "notes": [*tally.drift.notes(), *found["notes"], *tally.notes()],
         "outputs": {},
     }

@@ -5,7 +5,8 @@ from typing import Any
 
 from tritrain.model.table_model import TableModel
 from tritrain.report.page import Point, render_card, render_report
-from tritrain.report.sentences import Summary, accuracy, result
+from tritrain.report.sentences import Summary
+from tritrain.report.wording import wording
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -15,7 +16,8 @@ class LabelResult:
     Attributes
     ----------
     table : frame
-        Every row and cell of the input, with `<target>_predicted` and `<target>_confidence`.
+        Every row and cell of the input, with `<target>_predicted` and `<target>_confidence`, or
+        for amounts `<target>_low` and `<target>_high`.
     summary : dict
         What `tritrain label --json` prints.
     model : TableModel
@@ -32,7 +34,8 @@ class LabelResult:
         return render_report(self.summary, self._points)
 
     def __repr__(self) -> str:
-        return f"<{result(self.summary)} {accuracy(self.summary)}>"
+        said = wording(self.summary)
+        return f"<{said.result()} {said.trust()}>"
 
     def _repr_html_(self) -> str:
         return render_card(self.summary)

@@ -28,19 +28,20 @@ class Explanation:
     ----------
     predicted : object
         The model's answer for the row.
-    confidence : float
-        The chance that it is right.
+    confidence : float or None
+        The chance that it is right. An amount has none.
     similar : pandas.DataFrame
         The labeled rows most like it, nearest first.
     columns : dict
         The columns that weighed most. Each has the confidence that the answer loses if the cell
-        is swapped for other rows' cells. A cell that speaks against the answer is negative.
+        is swapped for other rows' cells. A cell that speaks against the answer is negative. For
+        an amount, it is what the cell adds to it.
     words : dict
         The same for the words of its text, each of which is left out in turn.
     """
 
     predicted: Any
-    confidence: float
+    confidence: float | None
     similar: pd.DataFrame
     columns: dict[str, float]
     words: dict[str, float]
@@ -49,17 +50,18 @@ class Explanation:
 @one_blas_thread()
 def explain(state: TableState, row: pd.DataFrame) -> Explanation:
     """`row` has the cells of one row, under its position."""
-    found, _, model = state.checked()
-    rows, labeled = found.rows, state.table.cells[state.labels.codes >= 0]
+    found = state.checked()
+    model, target = found.model, state.labels.target
+    rows, labeled = found.rows, state.table.cells[state.labels.is_labeled]
     parsed, fitted = model.schema.parse(row), rows.original
-    probabilities = model.from_parsed(parsed)[0][0]
-    best, own = int(probabilities.argmax()), Rows.encode(parsed, rows.encoder)
+    scores, own = model.from_parsed(parsed)[0], Rows.encode(parsed, rows.encoder)
 
     def effects(variants: dict[str, pd.DataFrame]) -> dict[str, float]:
         if not variants:
             return {}
-        after = model.from_parsed(pd.concat(variants.values(), ignore_index=True))[0][:, best]
-        lost = probabilities[best] - after.reshape(len(variants), -1).mean(axis=1)
+        after = model.from_parsed(pd.concat(variants.values(), ignore_index=True))[0]
+        lost = target.backing(scores[0], scores) - target.backing(scores[0], after)
+        lost = lost.reshape(len(variants), -1).mean(axis=1)
         kept = np.argsort(-np.abs(lost), kind="stable")[:_REASONS]
         least = max(_LEAST_EFFECT * np.abs(lost).max(), 1e-4)
         return {list(variants)[i]: float(lost[i]) for i in kept if abs(lost[i]) >= least}
@@ -74,8 +76,7 @@ def explain(state: TableState, row: pd.DataFrame) -> Explanation:
     others = labeled.drop(index=row.index, errors="ignore")
     nearest = _nearest(own, rows.take(state.table.cells.index.get_indexer(others.index)), rows)
     return Explanation(
-        predicted=model.classes[best],
-        confidence=float(probabilities[best]),
+        *target.answer_of(scores[0]),
         similar=others.iloc[nearest],
         columns=effects(swapped),
         words=effects(_without_each_word(parsed, texts)),

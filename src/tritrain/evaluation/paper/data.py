@@ -13,7 +13,7 @@ from tritrain.errors import InputError
 from tritrain.evaluation.paper.study import DATA_SETS
 from tritrain.tables import ReadOptions, read_table, whole_file
 from tritrain.tables.names import find_column
-from tritrain.targets.classes import read_labels
+from tritrain.targets.classes import read_classes
 from tritrain.workflow.progress import Progress, silent
 
 _TARGET = "class"
@@ -85,7 +85,7 @@ def _checked(name: str, cells: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         raise InputError(
             f"It has {len(cells)} rows and {len(features)} features, not {n_rows} and {n_columns}."
         )
-    codes = read_labels(cells[target], ColumnOptions(), minus_one_is_class=True).codes
+    codes = read_classes(cells[target], ColumnOptions(), minus_one_is_class=True).codes
     counts = np.bincount(codes[codes >= 0]).tolist()
     if sorted(counts) != sorted(expected.class_counts):
         raise InputError(f"Its classes have {counts} rows, not {list(expected.class_counts)}.")

@@ -12,17 +12,15 @@ from tritrain.model.table_model import TableModel
 from tritrain.tables import Table
 from tritrain.tables.names import earlier_column, name_key, predicted_column
 from tritrain.tables.table import block_rows
-from tritrain.targets import UNKNOWN, UNLABELED
 from tritrain.targets.answers import (
-    AnswerOptions,
     answer_cells,
-    answer_columns,
     answer_stem,
     corrections,
     differing,
     earlier_answers,
     with_corrections,
 )
+from tritrain.targets.base import AnswerOptions, Score
 from tritrain.trust.outlook import Census
 from tritrain.workflow.table.edits import Edits
 
@@ -36,10 +34,7 @@ class Tally:
     """Counts over some rows. Those of several blocks add up."""
 
     rows: int = 0
-    predicted: np.ndarray = field(default_factory=lambda: np.zeros(1, int))  # By class.
-    labeled: int = 0
-    right: int = 0
-    unknown_labels: int = 0
+    score: Score = field(default_factory=Score)
     escaped: int = 0
     asides: tuple[tuple[int, str], ...] = ()
     decisions: tuple[str, ...] = ()
@@ -71,7 +66,7 @@ Answered = tuple[pd.DataFrame, Tally]
 class Answerer:
     """For the table that the model learned from, it has the `edits`, and keeps given labels.
 
-    `known` then holds, by position, the probabilities that the fit has found already.
+    `known` then holds, by position, the scores that the fit has found already.
     """
 
     model: TableModel
@@ -90,18 +85,14 @@ class Answerer:
         if self.edits:
             block = replace(block, cells=self.edits.applied_to(block.cells))
         data, target = self._named(block), self.model.as_target()
-        probabilities, drift, census = self._probabilities(data, block.data_rows().row_numbers)
-        given = np.full(len(data), UNLABELED)
+        scores, drift, census = self._scores(data, block.data_rows().row_numbers)
+        given = None
         if found := [name for name in data if name_key(name) == name_key(target.name)]:
-            given = target.codes(data[target.name if target.name in found else found[0]])
-        kept, corrected = given, None
-        if self.edits is None:
-            corrected, kept = corrections(data, target.name), np.full(len(data), UNLABELED)
-        is_untested = data.index.isin(self.edits.untested if self.edits else ())
+            given = data[target.name if target.name in found else found[0]]
+        corrected = None if self.edits else corrections(data, target.name)
+        untested = data.index.isin(self.edits.untested) if self.edits else None
         stem = answer_stem(block.cells.columns, target.name)
-        columns, shown = answer_columns(
-            target, stem, probabilities, kept, is_untested, self.options
-        )
+        columns, score = target.answer(stem, scores, given, untested, self.options)
         remarks = [_OWN_COLUMN.format(target.name, stem)] * (stem != target.name)
         answers = pd.DataFrame(columns, data.index)
         if corrected is not None and len(corrected):
@@ -113,10 +104,7 @@ class Answerer:
             answers[name] = earlier[0].where(differs, data.get(name))
         tally = Tally(
             rows=len(data),
-            predicted=np.bincount(shown[shown >= 0], minlength=len(target.classes)),
-            labeled=int(np.sum(given != UNLABELED)),
-            right=int(np.sum(given == probabilities.argmax(axis=1))),
-            unknown_labels=int(np.sum(given == UNKNOWN)),
+            score=score,
             asides=tuple(block.asides.items()),
             remarks=tuple(remarks),
             drift=drift,
@@ -140,23 +128,20 @@ class Answerer:
             return self.model.schema.decimal
         return self.model.schema.decimal_in(self._named(block).head(_JUDGED_ROWS))
 
-    def _probabilities(
+    def _scores(
         self, data: pd.DataFrame, row_numbers: np.ndarray
     ) -> tuple[np.ndarray, Drift, Census]:
-        probabilities, is_new = (
-            np.empty((len(data), len(self.model.classes))),
-            np.ones(len(data), bool),
-        )
+        scores, is_new = np.empty((len(data), self.model.width)), np.ones(len(data), bool)
         if self.known is not None:
             places = self.known.index.get_indexer(data.index)
             is_new = places < 0
-            probabilities[~is_new] = self.known.to_numpy()[places[~is_new]]
+            scores[~is_new] = self.known.to_numpy()[places[~is_new]]
         if not is_new.any():
-            return probabilities, Drift(), Census()
+            return scores, Drift(), Census()
         new = data if is_new.all() else data[is_new]
         parsed, drift = self.model.schema.parse_with_drift(new, row_numbers[is_new])
-        probabilities[is_new], census = self.model.from_parsed(parsed)
-        return probabilities, drift, census
+        scores[is_new], census = self.model.from_parsed(parsed)
+        return scores, drift, census
 
     def _named(self, block: Table) -> pd.DataFrame:
         """The rows of data. A file without a header may have every column but the target."""

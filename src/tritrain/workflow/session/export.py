@@ -5,8 +5,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from tritrain.report import sentences
 from tritrain.report.sentences import Summary
+from tritrain.report.wording import wording
 from tritrain.tables.sources import stem_of
 from tritrain.workflow.commands import Output, label_files
 from tritrain.workflow.session.background import Worker
@@ -43,8 +43,8 @@ class Export:
             "folder": str(Path(summary["outputs"]["model"]).parent),
             "files": {name: path.name for name, path in self.files.items()},
             "labeled": summary["labeled"],
-            "result": sentences.result(summary),
-            "headlines": list(filter(None, map(plain, sentences.headlines(summary)))),
+            "result": wording(summary).result(),
+            "headlines": list(filter(None, map(plain, wording(summary).headlines()))),
             "promise": summary["promise"],
             "notes": list(filter(None, map(plain, summary["notes"]))),
         }

@@ -11,11 +11,10 @@ import pandas as pd
 from tritrain.learners.blas import one_blas_thread
 from tritrain.model.table_model import TableModel
 from tritrain.report.sentences import Summary
-from tritrain.targets import UNLABELED
+from tritrain.targets.base import name_of
 from tritrain.trust.sampling.drawn import CHECK_EVERY
 from tritrain.workflow.delivery.answers import Tally
 from tritrain.workflow.session.background import Worker
-from tritrain.workflow.session.payoff import gain_from_doubling
 from tritrain.workflow.session.starting.opening import OpenTable
 from tritrain.workflow.summary import summarize
 from tritrain.workflow.table.state import TableState
@@ -55,7 +54,7 @@ class Findings:
 
     @property
     def names(self) -> list[str]:
-        return self.model.as_target().names
+        return list(map(name_of, self.model.as_target().choices))
 
 
 class Learning:
@@ -89,7 +88,7 @@ class Learning:
             self._state = self._state.with_options(encoder=self._encoder).refreshed()
         request = self._latest()
         state, picks = self._caught_up(request), np.zeros(0, int)
-        if np.any(state.labels.codes == UNLABELED):
+        if not state.labels.is_labeled.all():
             n = _PICKS + min(request.n_skipped, _MOST_PASSED_OVER)
             picks, remaining = state.choose(n, request.find)
             if request.find is None:  # The queue draws the random rows itself.
@@ -103,7 +102,7 @@ class Learning:
             self._picked.notify_all()
         if state.recipe.columns.encoder != self._encoder:
             self.picker.request()
-        elif not state.fit.can_learn:
+        elif state.trainer.shortage():
             self._to_assess = self.findings = None
         elif state is not self._to_assess:
             self._to_assess = state
@@ -124,11 +123,12 @@ class Learning:
         if self._to_assess is None:
             return
         state = self._to_assess.refreshed()
-        found, _, model = state.checked()
-        tally, no_rows = Tally(predicted=np.zeros(len(model.classes), int)), np.zeros(0, int)
-        seed = state.recipe.seed
-        summary = summarize(state.describe(), found, None, tally, no_rows, state.locate, seed)
-        index, names = self._table.cells.index, pd.Index(model.as_target().names)
+        found = state.checked()
+        model, summary = found.model, summarize(state, found, Tally(), np.zeros(0, int))
+        index, names = (
+            self._table.cells.index,
+            pd.Index(list(map(name_of, model.as_target().choices))),
+        )
         best, confidence = np.full(len(index), -1), np.full(len(index), np.nan)
         if earlier := self.findings:
             best = np.append(names.get_indexer(earlier.names), -1)[earlier.best]
@@ -139,13 +139,13 @@ class Learning:
             state,
             summary,
             model,
-            gain_from_doubling(state.fit),
+            state.trainer.gain_from_doubling(),
             dict(zip(places.tolist(), suspects, strict=True)),
             best,
             confidence,
             np.ones(len(index), bool),
         )
-        _fill_in(findings, index.get_indexer(state.table.cells.index), found.probabilities)
+        _fill_in(findings, index.get_indexer(state.table.cells.index), found.scores)
         if self._to_assess is not None:
             self.findings = findings
             self._on_findings(summary)
@@ -154,7 +154,7 @@ class Learning:
         """Block by block, first the rows that have no answer at all."""
         while (findings := self.findings) and len(stale := np.flatnonzero(findings.is_stale)):
             places = stale[np.argsort(findings.best[stale] >= 0, kind="stable")[:_ANSWERED_AT_ONCE]]
-            _fill_in(findings, places, findings.model.predict_proba(self._table.cells.iloc[places]))
+            _fill_in(findings, places, findings.model.scores(self._table.cells.iloc[places]))
 
     def close(self) -> None:
         for worker in self.workers:

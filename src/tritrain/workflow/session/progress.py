@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from tritrain.workflow.session.advice import advice
 from tritrain.workflow.session.learning import Findings
-from tritrain.workflow.session.payoff import advice
 from tritrain.workflow.session.questions import plain
 from tritrain.workflow.session.review import open_suspects
 from tritrain.workflow.session.saving.book import LabelBook

@@ -12,7 +12,9 @@ from tritrain.columns import ColumnOptions, Schema, infer_and_parse
 from tritrain.features.rows import Rows
 from tritrain.tables import Table
 from tritrain.tables.names import find_column, predicted_column
-from tritrain.targets.classes import Label, Labels, has_label, read_labels
+from tritrain.targets.base import Labels
+from tritrain.targets.classes import Label, has_label
+from tritrain.targets.reading import read_labels
 from tritrain.trust.sampling.likeness import connected
 
 _FEWEST_PEOPLE = 10  # With fewer, a column names agents or desks, and not whom a row is about.
@@ -79,7 +81,7 @@ def columns_in(
         *infer_and_parse(
             cells,
             labels.target.name,
-            labels.codes >= 0,
+            labels.is_labeled,
             options,
             declared=index | table.declared,
             row_numbers=table.row_numbers,

@@ -12,7 +12,8 @@ from tritrain.errors import InputError
 from tritrain.limits import CLASSES, Limit
 from tritrain.tables import Table
 from tritrain.targets import UNLABELED
-from tritrain.targets.classes import Labels, has_label
+from tritrain.targets.base import Labels
+from tritrain.targets.classes import has_label
 from tritrain.workflow.session.saving.following import digests, identifying_columns
 from tritrain.workflow.session.saving.labels_file import LabelsFile, SavedLabel
 from tritrain.workflow.session.saving.matched import Matched
@@ -46,7 +47,9 @@ class LabelBook:
     ) -> None:
         self.file, self._table, self._own = file, table, own
         self._columns = identifying_columns(table, own.target.name)
-        self.names, self.codes = own.target.names, own.codes.copy()
+        typed = own.spelled()
+        self.names, self._own_codes = list(typed.categories), typed.codes.astype(int)
+        self.codes = self._own_codes.copy()
         self.marks: dict[int, Mark] = {}  # Oldest first.
         self.confirmed: set[int] = set()  # Rows whose label was looked at again, and kept.
         self._changes: dict[str, _Change] = {}
@@ -71,7 +74,7 @@ class LabelBook:
         return self._name(self.codes[place])
 
     def own_label(self, place: int) -> str | None:
-        return self._name(self._own.codes[place])
+        return self._name(self._own_codes[place])
 
     def marked(self, *hows: str) -> np.ndarray:
         return np.array([place for place, mark in self.marks.items() if mark.how in hows], int)
@@ -153,7 +156,7 @@ class LabelBook:
                 self.marks[place] = mark
             is_own = mark in (None, SKIP)
             self.codes[place] = (
-                self._own.codes[place] if is_own else self._code(mark and mark.label)
+                self._own_codes[place] if is_own else self._code(mark and mark.label)
             )
 
     def _code(self, name: str | None) -> int:

@@ -12,7 +12,7 @@ from tritrain.columns.spellings import loosest
 from tritrain.errors import InputError
 from tritrain.tables import Table
 from tritrain.tables.names import name_key
-from tritrain.targets.classes import Labels
+from tritrain.targets.base import Labels
 from tritrain.workflow.session.saving.following import LOST, follow
 from tritrain.workflow.session.saving.labels_file import Contents, SavedLabel
 from tritrain.workflow.table.dataset import labels_in
@@ -30,12 +30,12 @@ class Matched:
     @classmethod
     def of(cls, contents: Contents, table: Table, own: Labels) -> Self:
         """`own` are the labels in the table. One that was typed there since is the newer one."""
-        labels, self, names = list(contents.labels.values()), cls({}, []), own.target.names
+        labels, self, typed = list(contents.labels.values()), cls({}, []), own.spelled()
         for saved, place in zip(labels, follow(labels, table).tolist(), strict=True):
             if place == LOST:
                 self.lost.append((saved, _GONE))
-            elif (code := own.codes[place]) >= 0 and _is_news(names[code], saved):
-                self.lost.append((saved, f"The table has since been given {names[code]!r} there."))
+            elif typed.codes[place] >= 0 and _is_news(typed[place], saved):
+                self.lost.append((saved, f"The table has since been given {typed[place]!r} there."))
             else:
                 self.found[place] = saved
         return self

@@ -13,7 +13,8 @@ from tritrain.tables import ReadOptions, Table
 from tritrain.tables.cells import Cells, spell, spread
 from tritrain.tables.names import added_columns
 from tritrain.tables.sources import open_source
-from tritrain.targets.classes import Labels, has_label
+from tritrain.targets.base import Labels
+from tritrain.targets.classes import has_label
 from tritrain.workflow.labeler import Labeler
 from tritrain.workflow.session.grid import Grid
 from tritrain.workflow.session.questions import plain

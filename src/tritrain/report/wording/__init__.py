@@ -1,0 +1,11 @@
+"""For each kind of target: a summary's findings in plain words."""
+
+from tritrain.report.sentences import Summary
+from tritrain.report.wording.base import Wording
+from tritrain.report.wording.classes import ClassWording
+
+_WORDINGS: dict[str, type[Wording]] = {"classes": ClassWording}
+
+
+def wording(summary: Summary) -> Wording:
+    return _WORDINGS[summary["task"]](summary)

@@ -1,0 +1,35 @@
+"""Reading a column as the kind of target that was asked for, or else that it looks like."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tritrain.columns.options import ColumnOptions
+from tritrain.targets.base import Labels
+from tritrain.targets.classes import read_classes
+
+
+def read_labels(
+    cells: pd.Series,
+    options: ColumnOptions,
+    *,
+    minus_one_is_class: bool = False,
+    row_numbers: Sequence[int] | np.ndarray | None = None,
+    n_rows: int | None = None,
+    named: Sequence[Any] = (),
+) -> Labels:
+    """The column may have no label yet.
+
+    `n_rows` is the size of the whole table, if these cells are its labels and some of its blanks.
+    The `named` classes or tags count, whether or not a row has them.
+    """
+    return read_classes(
+        cells,
+        options,
+        minus_one_is_class=minus_one_is_class,
+        row_numbers=row_numbers,
+        n_rows=n_rows,
+        named=named,
+    )

@@ -1,0 +1,6 @@
+"""For each kind of target: fitting to a table's labels, picking rows, and checking the fit."""
+
+from tritrain.workflow.trainers.base import Trainer
+from tritrain.workflow.trainers.classes import ClassTrainer
+
+TRAINERS: dict[str, type[Trainer]] = {"classes": ClassTrainer}
