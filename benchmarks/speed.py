@@ -1,4 +1,4 @@
-"""Time every method and every command beside its peer, at each size and shape.
+"""Time every method beside its peer, at each size and shape.
 
     python benchmarks/speed.py --peer-python peers/bin/python [--data FOLDER]
 
@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from markdown_table import show
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
-from speed_commands import COMMANDS, time_commands
 from speed_inputs import SHAPES, Input
 from sslearn_peers import Peers
 from threadpoolctl import threadpool_limits
@@ -83,20 +83,12 @@ def real_input(path: Path, labeled_share: float, training_share: float) -> Input
     )
 
 
-def show(title: str, columns: dict[str, dict[str, str]]) -> None:
-    table = pd.DataFrame(columns).fillna("").reset_index(names=title)
-    for cells in [table.columns, ["---"] * table.shape[1], *table.to_numpy()]:
-        print("|", " | ".join(cells), "|")
-    print(flush=True)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--peer-python", help="a Python that has sslearn; see sslearn_peers.py")
     parser.add_argument("--data", type=Path, help="folder with paper/ and large/ public tables")
-    parser.add_argument("--parts", nargs="+", default=["methods", "threads", "commands"])
+    parser.add_argument("--parts", nargs="+", default=["methods", "threads"])
     parser.add_argument("--methods", nargs="+", default=list(METHODS), choices=METHODS)
-    parser.add_argument("--commands", nargs="+", default=COMMANDS, choices=COMMANDS)
     parser.add_argument("--shapes", nargs="*", default=list(SHAPES), choices=SHAPES)
     parser.add_argument("--enough", type=float, default=np.inf, help="stop a peer at this ratio")
     parser.add_argument("--seed", type=int, default=0, help="seeds the made-up tables")
@@ -123,11 +115,6 @@ def main() -> None:
                 "n_jobs=2",
                 {name: time_threads(options.methods, data) for name, data in inputs.items()},
             )
-    if "commands" in options.parts:
-        show(
-            "Command",
-            {name: time_commands(options.commands, data) for name, data in inputs.items()},
-        )
 
 
 if __name__ == "__main__":

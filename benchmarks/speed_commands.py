@@ -1,71 +1,139 @@
-"""Each command beside the script that someone would write without tritrain, by the wall clock."""
+"""Time each command beside the script that someone would write without tritrain.
 
+    python benchmarks/speed_commands.py DATA
+    python benchmarks/speed_commands.py DATA --tables shuttle --sizes parquet --commands predict
+
+Each figure is the script's time over tritrain's in this run. `docs/benchmarks.md` has the method.
+"""
+
+import argparse
+import os
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
-from speed_inputs import Input
+import pandas as pd
+import polars as pl
+from markdown_table import show
+from speed_tables import TABLES, TEXTS, Table
 
-COMMANDS = ["label", "predict", "predict-parquet", "suggest", "compare"]
-
-_READ = """
-import pickle, pandas as pd
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.pipeline import make_pipeline
-table = pd.read_{format}("table.{format}")
-X, y = table.drop(columns="class"), table["class"]
-known, model = y.notna(), RandomForestClassifier(random_state=0)
-if "xtext" in X:
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    X, model = X["xtext"], make_pipeline(TfidfVectorizer(), model)
-"""
-_FIT = "model.fit(X[known], y[known]); pickle.dump(model, open('forest.pickle', 'wb'))\n"
-_LOAD = "model = pickle.load(open('forest.pickle', 'rb'))\n"
-_WRITE = "table.assign(answer=model.predict(X)).to_{format}('answers.{format}', index=False)"
-_UNSURE = (
-    "table[~known].iloc[model.predict_proba(X[~known]).max(1).argsort()[:20]].to_csv('unsure')"
-)
-_VALIDATE = """
-from sklearn.model_selection import KFold, cross_val_score
-print(cross_val_score(model, X[known], y[known], cv=KFold(5)))
-"""
-_PREDICT = "predict table-labeled/model.tritrain table.{format} --out out.{format} --force"
-
-# The command, and the script. `predict` needs what `label` and its script leave behind.
-_PAIRS = {
-    "label": ("label table.csv --target class --force", _READ + _FIT + _WRITE),
-    "predict": (_PREDICT, _READ + _LOAD + _WRITE),
-    "predict-parquet": (_PREDICT, _READ + _LOAD + _WRITE),
-    "suggest": ("suggest table.csv --target class --out todo.csv --force", _READ + _FIT + _UNSURE),
-    "compare": (
-        "compare table.csv --target class --methods trio --no-baselines --folds 5 --repeats 1",
-        _READ + _VALIDATE,
-    ),
+_COMPARE = "compare {file} {options} --methods trio --no-baselines --folds 5 --repeats 1"
+COMMANDS = {
+    "label": "label {file} {options} --out labeled --force",
+    "predict": "predict labeled/model.tritrain {file} --out answers-{file} --force",
+    "suggest": "suggest {file} {options} --out todo.csv --force",
+    "compare": _COMPARE,
+    "compare-forest": _COMPARE,
 }
+FILES = {"small": "small.csv", "csv": "large.csv", "parquet": "large.parquet"}
+
+# What is timed unless --tables says otherwise. The rest would take an hour more.
+_USUAL_SMALL = [name for name in TABLES if name.removesuffix("-meaning") not in TEXTS] + TEXTS
+_USUAL_LARGE = ["shuttle", "nsl-kdd", "optdigits", "adult", "power-plant"]
+_SCRIPT = Path(__file__).with_name("speed_script.py").resolve()
 
 
-def seconds_of(arguments: list[str], folder: str) -> float:
-    """The quickest of up to three runs."""
+def seconds_of(command: list[str], folder: Path, options: argparse.Namespace) -> float:
+    """The quickest of the repeats, each with an empty cache of sentence vectors."""
     seconds: list[float] = []
-    while sum(seconds) < 6 and len(seconds) < 3:
-        start = time.perf_counter()
-        subprocess.run([sys.executable, *arguments], cwd=folder, check=True, capture_output=True)
-        seconds.append(time.perf_counter() - start)
+    while len(seconds) < options.repeats:
+        with tempfile.TemporaryDirectory() as cache:
+            variables, start = os.environ | {"TRITRAIN_CACHE": cache}, _clock(options)
+            done = subprocess.run(command, cwd=folder, env=variables, capture_output=True)
+            elapsed = _clock(options) - start
+        if done.returncode:
+            raise RuntimeError(f"{' '.join(command)} failed:\n{done.stderr.decode()}")
+        if b"Compiling" not in done.stderr:  # That happens once for an installation.
+            seconds.append(elapsed)
     return min(seconds)
 
 
-def time_commands(commands: list[str], data: Input) -> dict[str, str]:
-    cells = {}
-    with tempfile.TemporaryDirectory() as folder:
-        table = data.frame()
-        table.to_csv(Path(folder, "table.csv"), index=False)
-        table.to_parquet(Path(folder, "table.parquet"), index=False)
-        for name in dict.fromkeys(["label", *commands]):
-            format = "parquet" if name.endswith("parquet") else "csv"
-            command, script = (text.format(format=format) for text in _PAIRS[name])
-            ours = seconds_of(["-m", "tritrain", *command.split()], folder)
-            cells[name] = f"{seconds_of(['-c', script], folder) / ours:.2f}× ({ours:.2g} s)"
-        cells["--help"] = f"({seconds_of(['-m', 'tritrain', '--help'], folder):.2g} s)"
-    return cells
+def _clock(options: argparse.Namespace) -> float:
+    return sum(os.times()[2:4]) if options.processor_time else time.perf_counter()
+
+
+def write_table(table: Table, size: str, folder: Path, options: argparse.Namespace) -> None:
+    if (path := folder / FILES[size]).exists():
+        return
+    folder.mkdir(parents=True, exist_ok=True)
+    if size == "small":
+        pl.from_pandas(table.small(options.data)).write_csv(path)
+    elif size == "csv":
+        pl.from_pandas(table.repeated(options.data, options.rows)).write_csv(path)
+    else:
+        table.repeated(options.data, options.rows).to_parquet(path, index=False)
+
+
+def time_table(
+    table: Table, size: str, folder: Path, options: argparse.Namespace
+) -> Iterator[tuple[str, float, float]]:
+    """Each command's name, its seconds and its script's."""
+    commands = options.commands
+    if size != "small" or table.task != "classes" or table.features == "meaning":
+        commands = [name for name in commands if not name.startswith("compare")]
+    if "predict" in commands and not (folder / "script.pickle").exists():
+        commands = list(dict.fromkeys(["label", *commands]))
+    flags = "--target target" + " --encoder words" * (table.features == "words")
+    flags += f" --task {table.task}" * (table.task != "classes")
+    python = options.embedding_python if table.features == "meaning" else sys.executable
+    ours = {}
+    for name in commands:
+        line = COMMANDS[name].format(file=FILES[size], options=flags)
+        if line not in ours:
+            command = [sys.executable, "-m", "tritrain", *line.split()]
+            ours[line] = seconds_of(command, folder, options)
+        script = [python, str(_SCRIPT), name, FILES[size], table.features, table.task]
+        yield name, ours[line], seconds_of(script, folder, options)
+
+
+def report(size: str, timings: pd.DataFrame) -> None:
+    columns = {}
+    for command, found in timings.groupby("command", sort=False):
+        ratios = (found.script / found.ours).set_axis(found.table)
+        cells = zip(ratios.items(), found.ours, strict=True)
+        columns[f"`{command}`"] = {
+            "**Geometric mean**": f"**{ratios.prod() ** (1 / len(ratios)):.2f}×**",
+            "**Worst**": f"**{ratios.min():.2f}×**",
+            **{name: f"{ratio:.2f}× ({ours:.2g})" for (name, ratio), ours in cells},
+        }
+    show(FILES[size], columns)
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path, help="the folder of public tables")
+    parser.add_argument("--tables", nargs="+", choices=TABLES)
+    parser.add_argument("--sizes", nargs="+", default=list(FILES), choices=FILES)
+    parser.add_argument("--commands", nargs="+", default=list(COMMANDS), choices=COMMANDS)
+    parser.add_argument("--rows", type=int, default=1_000_000, help="of the sizes csv and parquet")
+    parser.add_argument("--repeats", type=int, default=1)
+    parser.add_argument("--processor-time", action="store_true", help="in place of the clock's")
+    parser.add_argument("--keep", type=Path, help="a folder for the files, to use them again")
+    parser.add_argument(
+        "--embedding-python",
+        default=sys.executable,
+        help="a Python that has sentence-transformers and its model, for the -meaning tables",
+    )
+    return parser.parse_args()
+
+
+def main() -> None:
+    options = parse_options()
+    for size in options.sizes:
+        timings = []
+        for name in options.tables or (_USUAL_SMALL if size == "small" else _USUAL_LARGE):
+            with tempfile.TemporaryDirectory() as scratch:
+                rows = "" if size == "small" else f"-{options.rows}"
+                folder = (options.keep or Path(scratch)) / f"{name}-{size}{rows}"
+                write_table(TABLES[name], size, folder, options)
+                for command, ours, script in time_table(TABLES[name], size, folder, options):
+                    timings.append((name, command, ours, script))
+                    print(f"{name} {command}: {ours:.2f} s, script {script:.2f} s", file=sys.stderr)
+        report(size, pd.DataFrame(timings, columns=["table", "command", "ours", "script"]))
+
+
+if __name__ == "__main__":
+    main()

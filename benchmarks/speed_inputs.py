@@ -22,10 +22,9 @@ class Input(NamedTuple):
         return np.where(places < self.n_labels, self.truth, -1)
 
     def frame(self) -> pd.DataFrame:
-        """As a table to save, with blanks for the unlabeled rows in `class`."""
+        """As a table to save, with the true classes in `target`."""
         table = pd.DataFrame(self.X.toarray() if sparse.issparse(self.X) else self.X)
-        labels = pd.Series(self.y()).map("c{}".format).where(self.y() >= 0)
-        return table.rename(columns="x{}".format).assign(**{"class": labels})
+        return table.rename(columns="x{}".format).assign(target=[f"c{c}" for c in self.truth])
 
 
 def numbers(n_rows: int, n_columns: int, n_classes: int, n_labels: int, seed: int) -> Input:
