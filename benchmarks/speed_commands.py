@@ -7,6 +7,7 @@ Each figure is the script's time over tritrain's in this run. `docs/benchmarks.m
 """
 
 import argparse
+import compileall
 import os
 import subprocess
 import sys
@@ -19,6 +20,8 @@ import pandas as pd
 import polars as pl
 from markdown_table import show
 from speed_tables import TABLES, TEXTS, Table
+
+import tritrain
 
 _COMPARE = "compare {file} {options} --methods trio --no-baselines --folds 5 --repeats 1"
 COMMANDS = {
@@ -122,6 +125,7 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> None:
     options = parse_options()
+    compileall.compile_dir(tritrain.__path__[0], quiet=1)  # As an installation does.
     for size in options.sizes:
         timings = []
         for name in options.tables or (_USUAL_SMALL if size == "small" else _USUAL_LARGE):

@@ -14,6 +14,7 @@ from scipy import sparse
 
 from tritrain.columns.digests import digest, make_key
 from tritrain.columns.identifiers import without_identifiers
+from tritrain.learners.linear.axes import leading_axes
 from tritrain.tables.cells import spread
 
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese put no spaces between words.
@@ -47,8 +48,6 @@ class WordSpace:
 
     @classmethod
     def fit(cls, texts: pa.Array) -> Self:
-        from sklearn.utils.extmath import randomized_svd
-
         texts = texts.drop_null()
         most = min(_FITTED_TEXTS, max(_FITTED_BYTES * len(texts) // (texts.nbytes + 1), 1000))
         texts = texts.take(spread(len(texts), most)).unique()
@@ -68,7 +67,7 @@ class WordSpace:
         matrix = _weigh(counts[:, kept], weights)
         # Short texts such as names get few axes, or they would drown the other columns.
         width = min(_MOST_COMPONENTS, int(3 * matrix.nnz / len(texts)) + 2, *matrix.shape)
-        _, sizes, axes = randomized_svd(matrix, width, n_iter=3, random_state=0)
+        sizes, axes = leading_axes(matrix, width, n_passes=3)
         # The main topics count most. The first axis is what all texts share, and gets no extra.
         axes *= np.minimum(sizes, sizes[:2].min() or sizes[0])[:, None]
         common = np.flatnonzero(np.abs(n_texts[kept] / len(texts) - 0.5) <= 0.3)[:_MOST_COMMON]

@@ -11,6 +11,7 @@ from scipy import sparse
 from tritrain.columns import Schema
 from tritrain.errors import InputError
 from tritrain.features.frame import FrameEncoder, to_pandas
+from tritrain.learners.linear.axes import leading_axes
 
 # A checked X: a pandas frame, an array of float64, or a CSR matrix of float64.
 CheckedX = Any
@@ -96,14 +97,12 @@ class FoldingEncoder:
 
     @classmethod
     def fit(cls, table: CheckedX) -> Self:
-        from sklearn.utils.extmath import randomized_svd
-
         filled = np.bincount(table.indices, minlength=table.shape[1])
         kept = np.sort(np.argsort(-filled, kind="stable")[:_KEPT_COLUMNS])
         sample = _without_blanks(table[:: -(-table.shape[0] // _SVD_ROWS)]).astype(np.float32)
         used = np.flatnonzero(np.bincount(sample.indices, minlength=table.shape[1]))
         used = np.union1d(used, kept)
-        found = randomized_svd(sample[:, used], _FOLDED_COLUMNS, n_iter=2, random_state=0)[2]
+        found = leading_axes(sample[:, used], _FOLDED_COLUMNS, n_passes=2)[1]
         axes = np.zeros((table.shape[1], len(found)), np.float32)
         axes[used] = found.T
         source = np.concatenate([kept, np.full(len(found), -1)])

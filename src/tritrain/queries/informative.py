@@ -7,7 +7,6 @@ every other row. That is large in a dense region, and falls once a row near it i
 import numpy as np
 import pandas as pd
 from scipy.linalg import blas
-from scipy.stats import rankdata
 
 from tritrain.features.rows import Rows
 from tritrain.learners.graphs.neighbors import squared_distances
@@ -60,7 +59,7 @@ def _doubt(probabilities: np.ndarray, n_labeled: int) -> np.ndarray:
     """
     second, first = np.partition(probabilities, -2)[:, -2:].T
     focus = np.clip(n_labeled / (_LABELS_PER_FOCUS * probabilities.shape[1]), *_FOCUS)
-    return (rankdata(second / first) / len(first)) ** focus
+    return (pd.Series(second / first).rank().to_numpy() / len(first)) ** focus
 
 
 def _pick_informative(

@@ -6,9 +6,8 @@ thoroughly each stretch of ranks was searched, and a positive may also have been
 """
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+import scipy
 from scipy.special import expit, softmax
-from scipy.stats import rankdata
 
 from tritrain.trust.estimates.accuracy import Interval
 
@@ -31,7 +30,7 @@ def count_remaining(
         np.append(held_out, unlabeled),
         np.repeat([1, scale], [len(held_out), len(unlabeled)]),
     )
-    tie = rankdata(-scores, method="dense") - 1
+    tie = np.unique(-scores, return_inverse=True)[1]
     tied = np.bincount(tie, sizes)
     bins = (np.log((tied.cumsum() - tied / 2)[tie] + 2.5) / _BIN).astype(int)
     given, others = np.split(bins, [len(held_out)])
@@ -40,7 +39,7 @@ def count_remaining(
         for each, size in ((given[is_positive], 1.0), (given[~is_positive], 1.0), (others, scale))
     )
     nearby, labeled, around = (
-        gaussian_filter1d(each, 4, mode="constant")
+        scipy.ndimage.gaussian_filter1d(each, 4, mode="constant")
         for each in (negatives, negatives + positives, free)
     )
     # Where a search has met few counterexamples, the positives may show how far it went.

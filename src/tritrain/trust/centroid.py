@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import stats
+from scipy.special import chdtrc
 
 from tritrain.features.rows import Rows
 from tritrain.features.scaler import Scaler
@@ -59,6 +59,6 @@ class Centroid:
         squared = np.sum(along**2 / main) + (offset @ offset - along @ along) / main[-1]
         weights = np.minimum(self.variances / main[-1], 1)
         scale = weights @ weights / weights.sum()
-        if stats.chi2.sf(squared / noise / scale, weights.sum() / scale) >= level:
+        if chdtrc(weights.sum() / scale, max(squared, 0) / noise / scale) >= level:
             return 0.0
         return float(min(np.sqrt(squared - weights.sum() * noise) / _USUAL_GAP, 0.3))

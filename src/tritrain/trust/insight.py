@@ -1,9 +1,9 @@
 """Two looks inside a fit: which columns it leans on, and where the rows lie."""
 
 import numpy as np
-from sklearn.utils.extmath import randomized_svd
 
 from tritrain.features.rows import Rows
+from tritrain.learners.linear.axes import leading_axes
 from tritrain.methods.core.task import Member
 from tritrain.trust.sampling.likeness import bounded_points, point_sources
 
@@ -34,7 +34,7 @@ def map_positions(rows: Rows) -> np.ndarray:
     """The rows on their two principal axes, each scaled to run from 0 to 1. No label is used."""
     points = bounded_points(rows)
     points = np.pad(points - points.mean(axis=0), ((0, 0), (0, 1)))  # So that there are two axes.
-    positions = points @ randomized_svd(points, 2, n_iter=3, random_state=0)[2].T
+    positions = points @ leading_axes(points, 2, n_passes=3)[1].T
     positions -= positions.min(axis=0)
     spans = positions.max(axis=0)
     return np.divide(positions, spans, out=np.full_like(positions, 0.5), where=spans > 1e-9)

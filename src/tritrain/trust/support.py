@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import stats
+from scipy.special import chdtrc
 
 from tritrain.features.rows import Rows
 from tritrain.features.scaler import Scaler
@@ -118,7 +118,8 @@ def excess_share(new: np.ndarray, old: np.ndarray, level: float) -> float:
     table = table[:, table.sum(axis=0) > 0]
     if table.shape[1] < 2 or not table.sum(axis=1).all():
         return 0.0
-    if stats.chi2_contingency(table, correction=False).pvalue >= level:
+    expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
+    if chdtrc(table.shape[1] - 1, np.sum((table - expected) ** 2 / expected)) >= level:  # Pearson.
         return 0.0
     now, before = table / table.sum(axis=1, keepdims=True)
     noise = np.sqrt(before * (1 / new.sum() + 1 / old.sum()))

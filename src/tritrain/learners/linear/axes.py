@@ -1,6 +1,9 @@
 """Principal axes."""
 
+from typing import Any
+
 import numpy as np
+import scipy
 
 _NEGLIGIBLE = 1e-9
 
@@ -19,3 +22,22 @@ def leading_eigenvectors(symmetric: np.ndarray, most: int) -> tuple[np.ndarray, 
     values, vectors = np.linalg.eigh(symmetric)
     count = np.clip(np.count_nonzero(values > _NEGLIGIBLE * values[-1]), 1, most)
     return np.maximum(values[::-1][:count], _NEGLIGIBLE**2), vectors[:, ::-1][:, :count].copy()
+
+
+def leading_axes(matrix: Any, n_axes: int, n_passes: int) -> tuple[np.ndarray, np.ndarray]:
+    """The largest singular values of a dense or sparse matrix, and their right vectors as rows.
+
+    By a seeded random projection and `n_passes` of the power method (Halko and others, 2011).
+    """
+    is_wide = matrix.shape[0] < matrix.shape[1]
+    tall = matrix.T if is_wide else matrix
+    basis = np.random.RandomState(0).normal(size=(tall.shape[1], n_axes + 10)).astype(tall.dtype)
+    for factor in [tall, tall.T] * n_passes:
+        basis = scipy.linalg.lu(factor @ basis, permute_l=True, check_finite=False)[0]
+    basis = scipy.linalg.qr(tall @ basis, mode="economic", check_finite=False)[0]
+    short, sizes, turn = np.linalg.svd(tall.T @ basis, full_matrices=False)
+    left, right = short[:, :n_axes].T, turn[:n_axes] @ basis.T
+    if not is_wide:
+        left, right = right, left
+    signs = np.sign(left[np.arange(len(left)), np.abs(left).argmax(axis=1)])
+    return sizes[:n_axes], right * signs[:, None]

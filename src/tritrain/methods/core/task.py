@@ -7,7 +7,6 @@ from functools import cached_property, partial
 from typing import Literal, Protocol, TypeVar
 
 import numpy as np
-from joblib import effective_n_jobs
 
 from tritrain.features.rows import Rows, blocks
 from tritrain.targets import UNLABELED
@@ -24,6 +23,8 @@ def map_in_threads(function: Callable[[T], R], items: Iterable[T], n_jobs: int |
     items = list(items)
     if n_jobs in (None, 1) or len(items) < 2:
         return [function(item) for item in items]
+    from joblib import effective_n_jobs
+
     with ThreadPoolExecutor(effective_n_jobs(n_jobs)) as pool:
         return list(pool.map(function, items))
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+from scipy.special import betaincinv
 
 Z = 1.96
 
@@ -92,7 +92,8 @@ class Evidence:
 
 def exact_interval(right: int, total: int) -> Interval:
     """A counted share, with Clopper and Pearson's interval."""
-    low, high = stats.binomtest(right, total).proportion_ci()
+    low = betaincinv(right, total - right + 1, 0.025) if right else 0
+    high = betaincinv(right + 1, total - right, 0.975) if right < total else 1
     return Interval(right / total, float(low), float(high))
 
 

@@ -7,7 +7,7 @@ Angelopoulos and others, 2021). The order is fixed before any audited label is l
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+import scipy
 
 RISK = 0.05
 
@@ -51,7 +51,7 @@ def make_promise(
     threshold = None
     if len(steps):
         expected = _OPTIMISM * np.cumsum(1 - confidence)[sizes[steps] - 1]
-        for step in steps[np.argmax(stats.poisson.cdf(allowed[steps], expected).round(3)) :]:
+        for step in steps[np.argmax(scipy.stats.poisson.cdf(allowed[steps], expected).round(3)) :]:
             if errors[sizes[step] - 1] > allowed[step]:
                 break
             threshold = float(thresholds[step])
@@ -66,10 +66,10 @@ def make_promise(
 def _allowed_errors(audited: np.ndarray, covered: np.ndarray, max_error: float) -> np.ndarray:
     """The most errors that would be surprising if too many of the covered rows were wrong."""
     too_many = np.floor(max_error * covered + 1e-9) + 1
-    allowed = stats.binom.ppf(RISK, audited, max_error).astype(int)
+    allowed = scipy.stats.binom.ppf(RISK, audited, max_error).astype(int)
     total = np.maximum(np.rint(covered), too_many) + audited
     for _ in range(int(allowed.max(initial=0)) + 1):
-        chance = stats.hypergeom.cdf(allowed, total, too_many + allowed, audited)
+        chance = scipy.stats.hypergeom.cdf(allowed, total, too_many + allowed, audited)
         if not (is_over := (chance > RISK) & (allowed >= 0)).any():
             break
         allowed -= is_over
@@ -87,7 +87,9 @@ def _more_needed(
     rates = (50 * guess + np.append(0, errors)[seen]) / (50 + seen)
     more = np.unique(np.geomspace(20, 10 * len(others) + 100, 80).astype(int))
     added = np.rint(more * cuts / len(doubts)).astype(int)
-    allowed = stats.binom.ppf(RISK, seen + added, max_error) - 1 - np.append(0, errors)[seen]
-    passes = (stats.binom.cdf(allowed, added, rates) > 0.75).any(axis=0) & (more < len(others))
+    allowed = scipy.stats.binom.ppf(RISK, seen + added, max_error) - 1 - np.append(0, errors)[seen]
+    passes = (scipy.stats.binom.cdf(allowed, added, rates) > 0.75).any(axis=0) & (
+        more < len(others)
+    )
     fewest = int(np.ceil(np.log(RISK) / np.log1p(-max_error))) - len(confidence)  # With no error.
     return int(more[passes.argmax()]) if passes.any() else fewest if fewest > 0 else None

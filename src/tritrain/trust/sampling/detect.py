@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy import stats
+from scipy.special import bdtr, ndtri
 
 from tritrain.features.rows import Rows
 from tritrain.trust.folds import Folds, HeldOut
@@ -14,7 +14,7 @@ from tritrain.trust.sampling.voids import Void, find_void
 
 Kind = Literal["random", "per class", "selected", "apart", "block"]
 
-_BAR = float(stats.norm.isf(LEVEL / 2))  # The same level, in standard errors.
+_BAR = float(-ndtri(LEVEL / 2))  # The same level, in standard errors.
 _VOID_LEVEL = 0.01
 _DOUBT_LEVEL = 0.1  # Of the tests that only widen the interval.
 _SUSPICION_LEVELS = 0.25, 0.5  # With two classes, and with more, where one is likelier missed.
@@ -104,5 +104,5 @@ def _with_faint_signs(void: Void, ease: float, n_labeled: int, n_classes: int) -
 
 def _drawn_differ(drawn: np.ndarray, others: np.ndarray) -> bool:
     """Whether some class is much rarer among the drawn rows than among the other labels."""
-    chances = stats.binom.cdf(drawn, drawn.sum(), others / others.sum())
+    chances = bdtr(drawn, int(drawn.sum()), others / others.sum())
     return bool(chances.min() < _DOUBT_LEVEL / 2)

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import stats
+import pandas as pd
+import scipy
+from scipy.special import ndtr
 
 from tritrain.features.rows import Rows
 from tritrain.learners.graphs.neighbors import squared_distances
@@ -85,8 +87,10 @@ def _overshoots(held_out: HeldOut, labels: np.ndarray) -> bool:
 def _leaves_range(labeled: np.ndarray, others: np.ndarray) -> bool:
     """Whether, in some column, much of the table lies beyond all the labeled values."""
     outside = ((others < labeled.min(axis=0)) | (others > labeled.max(axis=0))).sum(axis=0).max()
-    chance = stats.betabinom.sf(outside - 1, len(others), 2, max(len(labeled) - 1, 1))
-    return bool(outside > _MOST_OUTSIDE * len(others) and chance * labeled.shape[1] < LEVEL)
+    if outside <= _MOST_OUTSIDE * len(others):
+        return False
+    chance = scipy.stats.betabinom.sf(outside - 1, len(others), 2, max(len(labeled) - 1, 1))
+    return bool(chance * labeled.shape[1] < LEVEL)
 
 
 def _has_labeled_copy(rows: Rows, folds: Folds, kept: np.ndarray) -> np.ndarray:
@@ -111,7 +115,7 @@ def _common_columns(points: np.ndarray, draws: int) -> np.ndarray:
 
 def _rank_scores(values: np.ndarray, is_labeled: np.ndarray) -> np.ndarray:
     """Mann and Whitney's test for each column."""
-    return _mean_scores(stats.rankdata(values, axis=0), is_labeled)
+    return _mean_scores(pd.DataFrame(values).rank().to_numpy(), is_labeled)
 
 
 def _mean_scores(values: np.ndarray, is_labeled: np.ndarray) -> np.ndarray:
@@ -132,4 +136,4 @@ def _without_skew(scores: np.ndarray, values: np.ndarray, draws: int) -> np.ndar
 
 def _chance(scores: np.ndarray) -> float:
     """The chance of so large a score among so many, by Bonferroni's bound."""
-    return float(2 * stats.norm.sf(np.abs(scores).max()) * len(scores)) if len(scores) else 1.0
+    return float(2 * ndtr(-np.abs(scores).max()) * len(scores)) if len(scores) else 1.0

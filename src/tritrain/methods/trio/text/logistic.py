@@ -3,8 +3,6 @@
 import warnings
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 
 from tritrain.features.views import MEANING
 from tritrain.methods.trio.text.member import Scorer, Views
@@ -21,6 +19,9 @@ def logistic_share(labels: np.ndarray) -> float:
 
 def fit_logistic(views: Views, labels: np.ndarray, n_classes: int) -> Scorer:
     """The logarithms of likelihood ratios, from the meaning. A class without labels gets 0."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
+
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         fit = LogisticRegression(C=30, class_weight="balanced", max_iter=40)
         fit.fit(views[MEANING], labels)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse.linalg import LinearOperator, cg
 
 from tritrain.features.views import MEANING, TERMS, TOPICS
 from tritrain.learners.evidence import evidence
@@ -73,6 +72,7 @@ def fit_ridge(views: Views, targets: np.ndarray, names: Scorer | None, n_tested:
 
 def _solve_by_steps(views: Views, mix: Mix, noise: float, targets: np.ndarray) -> np.ndarray:
     """Conjugate gradients, which need no kernel matrix, for any number of labels."""
+    from scipy.sparse.linalg import LinearOperator, cg
 
     def apply(flat: np.ndarray) -> np.ndarray:
         values = flat.reshape(targets.shape)
