@@ -109,6 +109,22 @@ def test_kernel_ridge_matches_scikit_learn(three_classes):
     assert_allclose(fitted.predict(new), sum(each), atol=1e-9)
 
 
+@pytest.mark.parametrize(("dtype", "noise"), [(np.float64, 1e-12), (np.float32, 1e-4)])
+@pytest.mark.parametrize(("n_centers", "width", "n_targets"), [(1, 1, 1), (8, 2, 4), (51, 7, 9)])
+def test_kernel_sums_follow_the_formula_row_by_row(rng, dtype, noise, n_centers, width, n_targets):
+    centers, points = rng.normal(size=(n_centers, width)), rng.normal(size=(300, width))
+    coefficients = rng.normal(size=(2, n_centers, n_targets)).astype(dtype)
+    ridge = KernelRidge(centers, (1, 4), coefficients, np.arange(n_targets) + 0.5)
+    spans = 1 + ((points[:, None] - centers) ** 2).sum(axis=2) / 10
+    expected = spans**-2 @ coefficients[0] + spans**-16 @ coefficients[1] + ridge.intercept
+    assert_allclose(ridge.predict(points), expected, atol=noise)
+    assert ridge.predict(points[133:134]).tolist() == ridge.predict(points)[133:134].tolist()
+    with pytest.raises(ValueError, match="different columns"):
+        ridge.predict(np.hstack([points, points]))
+    with pytest.raises(ValueError, match="do not fit together"):
+        KernelRidge(centers, (1,), coefficients, ridge.intercept).predict(points)
+
+
 def test_kernel_leave_one_out_equals_refitting(three_classes):
     points, _, targets = three_classes
     shapes, mean = [Shape(3, 0.2), Shape(1, 0.02)], targets.mean(axis=0)

@@ -10,15 +10,23 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core import event
+from numpy.typing import DTypeLike
+
+_CACHE_LINE = 64
 
 
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """Compile on first use. No `fastmath` (NaN means missing) and no threads of Numba's own."""
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "forceinline": True}
+    options |= {"nogil": True, "error_model": "numpy", "forceinline": True}
     try:
         return numba.njit(function, cache=True, **options)
     except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
         return numba.njit(function, **options)
+
+
+def fused_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A product and a sum may be one instruction, so the last digit depends on the processor."""
+    return kernel(function, fastmath={"contract"})
 
 
 def read_only(matrix: np.ndarray) -> np.ndarray:
@@ -26,6 +34,13 @@ def read_only(matrix: np.ndarray) -> np.ndarray:
     view = np.ascontiguousarray(matrix, dtype=np.float64).view()
     view.flags.writeable = False
     return view
+
+
+def aligned_zeros(n_rows: int, width: int, dtype: DTypeLike) -> np.ndarray:
+    """They start on a cache line, since a vector that lies across two is slow to load and store."""
+    size = n_rows * width * np.dtype(dtype).itemsize
+    memory = np.zeros(size + _CACHE_LINE, np.uint8)
+    return memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(dtype).reshape(n_rows, width)
 
 
 class _CompileNotice(event.Listener):

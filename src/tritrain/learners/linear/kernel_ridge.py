@@ -6,19 +6,21 @@ close to Gaussian ones, but each is the square of the last and none needs an exp
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import lapack
 
 from tritrain.learners.graphs.local_means import local_means
+from tritrain.learners.linear.kernel_sums import KernelSums
 
 _REACH = 10.0
 _INTERCEPT = 0.3  # A constant added to every kernel.
 _MOST_CENTERS = 1000
 _KEPT_SHARE, _FEWEST_KEPT = 0.6, 100
+_MOST_IN_DOUBLE = 200
 _JITTER = 1e-6
-_CELLS_AT_ONCE = 1 << 15  # A block of the kernel that stays in the cache.
 
 
 class Shape(NamedTuple):
@@ -85,18 +87,18 @@ class KernelRidge:
             among, across = np.hsplit(kernel, [len(centers)])
             factor = _cholesky(among.copy(), _JITTER)
             coefficients.append(lapack.dpotrs(factor, across @ old, lower=True)[0])
-        return replace(self, centers=centers, coefficients=np.array(coefficients))
+        # Many centers are worth single precision, which moves the function far less than this did.
+        dtype = np.float32 if len(centers) > _MOST_IN_DOUBLE else np.float64
+        return replace(self, centers=centers, coefficients=np.array(coefficients, dtype))
 
     def predict(self, points: np.ndarray) -> np.ndarray:
-        left, right = _left(points), _right(self.centers)
-        shapes = [Shape(count, 0) for count in self.squarings]
-        answers = np.zeros((len(points), len(self.intercept))) + self.intercept
-        step = max(32, _CELLS_AT_ONCE // len(self.centers))
-        for start in range(0, len(points), step):
-            kernels = _kernels(left[start : start + step] @ right, shapes)
-            for (_, kernel), coefficients in zip(kernels, self.coefficients, strict=True):
-                answers[start : start + step] += kernel @ coefficients
-        return answers
+        return self._sums(points) + self.intercept
+
+    @cached_property
+    def _sums(self) -> KernelSums:
+        spans = _right(self.centers)
+        spans[-1] -= 1
+        return KernelSums.of(spans, self.squarings, self.coefficients)
 
     def check(self) -> None:
         if not all(0 < count < 10 for count in self.squarings):
