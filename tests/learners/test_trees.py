@@ -114,6 +114,44 @@ def test_check_finds_an_index_out_of_range(field, index):
         replace(grown, **{field: damaged}).check()
 
 
+@pytest.mark.parametrize("n_classes", [4, None])
+@pytest.mark.parametrize("random_cuts", [False, True])
+def test_many_rows_get_exactly_the_answers_of_a_few_at_a_time(n_classes, random_cuts):
+    rng = np.random.default_rng(0)
+    X = np.hstack([rng.normal(size=(5000, 6)), rng.integers(3, size=(5000, 5))]).round(1)
+    X[rng.random(X.shape) < 0.1] = np.nan
+    X[-50:, 0], X[-100:-50, 1] = np.inf, -np.inf
+    y = rng.integers(4, size=700) if n_classes else rng.normal(size=700)
+    ranked, ones = rank_columns(X[:700]), np.ones(700)
+    parts = [
+        grow_tree(ranked, y, weights, n_classes, rng, random_cuts=random_cuts, max_depth=depth)
+        for weights, depth in [(ones, None), (ones, 3), (ones, 1), (np.eye(700)[0], None)] * 5
+    ]
+    forest = Trees.join(parts)
+    forest.check()
+    few_at_a_time = np.vstack([forest.probabilities(rows) for rows in np.split(X, 50)])
+    assert "_sweep" not in vars(forest)
+    assert_array_equal(forest.probabilities(X), few_at_a_time)
+    assert vars(forest)["_sweep"]
+
+
+@pytest.mark.parametrize(
+    ("field", "values"),
+    [
+        ("roots", [3, 0]),
+        ("roots", [0, 0]),
+        ("child", [4, 0, 1, 4, 2, 3]),
+        ("child", [1, 0, 0, 4, 2, 3]),
+        ("child", [1, 0, 2, 4, 1, 3]),
+        ("leaf_start", [0, 2, 2, 3, 4]),
+    ],
+)
+def test_check_finds_trees_that_share_nodes_or_leaves(field, values):
+    forest = Trees.join([tree([[0], [1]], [0, 1])] * 2)
+    with pytest.raises(ValueError, match="do not form trees"):
+        replace(forest, **{field: np.array(values, np.int32)}).check()
+
+
 def test_check_finds_a_loop():
     grown = tree([[0], [1]], [0, 1])
     with pytest.raises(ValueError, match="out of range"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,6 +10,10 @@ import numpy as np
 from tritrain.learners.compiled import kernel, read_only
 from tritrain.learners.trees.grower import LEAF, grow
 from tritrain.learners.trees.ranks import Ranks
+from tritrain.learners.trees.sweep import ROWS_AT_ONCE, Sweep
+
+# A sweep pays for each column and node, where a walk pays for each level of each tree.
+_FEWEST_TREES_SWEPT, _COLUMNS_PER_TREE, _MOST_NODES_SWEPT = 16, 4, 4_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,13 +71,27 @@ class Trees:
         if matrix.ndim != 2 or matrix.shape[1] != self.n_columns:
             raise ValueError(f"Expected {self.n_columns} columns, not the shape {matrix.shape}.")
         shares = np.zeros((len(matrix), self.n_classes))
-        _add_shares(
-            read_only(matrix), self.roots, self.column, self.threshold, self.missing_right,
-            self.child, self.leaf_start, self.leaf_class, self.leaf_share, shares,
-        )  # fmt: skip
+        leaves = self.leaf_start, self.leaf_class, self.leaf_share
+        if len(matrix) >= ROWS_AT_ONCE // 2 and self._sweep:
+            self._sweep.add_shares(read_only(matrix), *leaves, shares)
+        else:
+            _walk(read_only(matrix), *self._nodes, *leaves, shares)
         if len(self.roots) > 1:
             shares /= len(self.roots)
         return shares
+
+    @property
+    def _nodes(self) -> tuple[np.ndarray, ...]:
+        return self.roots, self.column, self.threshold, self.missing_right, self.child
+
+    @cached_property
+    def _sweep(self) -> Sweep | None:
+        """None where walking is the quicker way."""
+        is_worth = (
+            len(self.roots) >= max(_FEWEST_TREES_SWEPT, self.n_columns / _COLUMNS_PER_TREE)
+            and np.diff(self.roots, append=len(self.column)).max() <= _MOST_NODES_SWEPT
+        )
+        return Sweep.of(*self._nodes) if is_worth else None
 
     def check(self) -> None:
         """Raise unless every index is in range and no path loops. The kernel checks nothing."""
@@ -98,6 +117,20 @@ class Trees:
         ]
         if not all(np.all((low <= array) & (array < high)) for array, low, high in ranges):
             raise ValueError("a tree's index is out of range")
+        # Each node is a root or one node's child, and each tree's nodes and leaves lie together.
+        left, tree = self.child[~is_leaf], np.cumsum(np.bincount(self.roots, minlength=n_nodes))
+        numbers = self.child[is_leaf]
+        if not (
+            np.array_equal(
+                np.sort(np.concatenate([self.roots, left, left + 1])), np.arange(n_nodes)
+            )
+            and np.all(np.diff(self.roots) > 0)
+            and np.array_equal(tree[~is_leaf], tree[left + 1])
+            and np.array_equal(np.sort(numbers), np.arange(len(self.leaf_start) - 1))
+            and np.array_equal(tree[is_leaf], tree[is_leaf][numbers])
+            and np.all(np.diff(self.leaf_start) > 0)
+        ):
+            raise ValueError("the nodes do not form trees")
 
 
 def grow_tree(
@@ -140,7 +173,7 @@ def grow_tree(
 
 
 @kernel
-def _add_shares(
+def _walk(
     matrix: np.ndarray,
     roots: np.ndarray,
     column: np.ndarray,

@@ -9,7 +9,7 @@ from tritrain.learners.blas import one_blas_thread
 from tritrain.learners.softmax import softmax
 from tritrain.methods.trio.members import Blend, as_probabilities
 
-_ROWS_AT_ONCE = 1024
+_ROWS_AT_ONCE = 2048
 
 
 @dataclass(frozen=True, eq=False)
