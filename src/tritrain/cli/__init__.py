@@ -76,7 +76,9 @@ def main() -> None:
     interruptions = _interrupt_on_signals()
     if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may lack some of a label's letters.
         sys.stdout.reconfigure(errors="backslashreplace")
-    gc.set_threshold(50_000)  # Imports make many objects, and no garbage worth looking for.
+    _postpone_garbage_collection()
+    # BLAS is kept to one thread anyway, and its idle threads would spin on the other cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         status = run()
     except Exception:
@@ -89,6 +91,12 @@ def main() -> None:
             sys.stderr.flush()
             sys.stdout.flush()
         os._exit(status)
+
+
+def _postpone_garbage_collection() -> None:
+    """Imports make half a million objects, and no garbage worth looking for."""
+    gc.set_threshold(600_000)
+    gc.callbacks.append(lambda phase, info: gc.set_threshold(50_000))
 
 
 def _interrupt_on_signals() -> list[int]:

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from threading import Lock
 
-import scipy.linalg  # noqa: F401  (Loaded now, so that its pool is found.)
+import scipy.special  # noqa: F401  (It loads SciPy's BLAS, so that its pool is found.)
 from threadpoolctl import ThreadpoolController
 
 _lock = Lock()

@@ -5,11 +5,14 @@ A kernel and the kernels it calls must share a file: Numba's cache watches only 
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numpy.typing import DTypeLike
 
 _CACHE_LINE = 64
@@ -18,10 +21,10 @@ _CACHE_LINE = 64
 def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """Compile on first use. No `fastmath` (NaN means missing) and no threads of Numba's own."""
     options |= {"nogil": True, "error_model": "numpy", "forceinline": True}
-    try:
-        return numba.njit(function, cache=True, **options)
-    except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
-        return numba.njit(function, **options)
+    compiled = numba.njit(function, **options)
+    with suppress(RuntimeError):  # Neither the package's folder nor the user's can be written.
+        compiled._cache = _QuickCache(function)
+    return compiled
 
 
 def fused_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -41,6 +44,15 @@ def aligned_zeros(n_rows: int, width: int, dtype: DTypeLike) -> np.ndarray:
     size = n_rows * width * np.dtype(dtype).itemsize
     memory = np.zeros(size + _CACHE_LINE, np.uint8)
     return memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(dtype).reshape(n_rows, width)
+
+
+class _QuickCache(FunctionCache):
+    """`cache=True`, except that loading a kernel does not first set up the whole compiler."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 class _CompileNotice(event.Listener):

@@ -7,13 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from tritrain.errors import InputError
 from tritrain.features.encoders import Encoder, feature_names
 from tritrain.features.rows import Rows
 from tritrain.methods.core.method import Method
 from tritrain.methods.core.reencoded import with_encoder_at
 from tritrain.methods.core.task import Member, Result, Step, Termination
-from tritrain.methods.registry import METHODS, REGRESSORS, make_method, method_name, plain_method
+from tritrain.methods.registry import METHODS, REGRESSORS, make_method, method_name
 from tritrain.targets import UNLABELED
 from tritrain.trust.fit import Fit
 
@@ -80,11 +79,8 @@ class SavedEstimator:
         return replace(saved, transduction=transduction)
 
     def check(self) -> None:
-        """The method and its parameters must exist, or `restore` would fail later."""
-        try:
-            plain_method(self.method, self.parameters, among=_family(self.classes))
-        except InputError as error:
-            raise ValueError(error) from error
+        if self.method not in _family(self.classes):
+            raise ValueError(f"there is no method {self.method!r}")
 
     def with_encoder_at(self, name: str | os.PathLike[str]) -> Self:
         encoder, model = with_encoder_at(self.encoder, self.model, os.fspath(name))

@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
-
-import jinja2
+from typing import Any, NamedTuple
 
 from tritrain.report import sentences
 from tritrain.report.sentences import Summary
@@ -44,7 +42,9 @@ def _render(template: str, summary: Summary, **more: object) -> str:
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def _environment() -> Any:
+    import jinja2
+
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("tritrain.report"),
         autoescape=True,

@@ -17,7 +17,6 @@ from tritrain.targets.base import AnswerOptions
 from tritrain.workflow.delivery.answers import Tally
 from tritrain.workflow.delivery.outputs import claim, locked
 from tritrain.workflow.delivery.sinks import DatabaseSink, FileSink, FolderSink, WriteOptions
-from tritrain.workflow.labeler import Labeler
 from tritrain.workflow.predicting import answer_rows, open_new_rows
 from tritrain.workflow.progress import Progress, silent
 
@@ -49,6 +48,8 @@ class Output:
 
 def label_files(data: str | Path, target: str, out: Output, options: Options) -> Summary:
     """`options` are those of `Labeler`."""
+    from tritrain.workflow.labeler import Labeler
+
     folder = out.path or Path(f"{stem_of(data, options.get('table'))}-labeled")
     inputs = [*input_paths(data), *map(Path, options.get("labels", ()))]
     if any(path.is_dir() and folder.resolve().is_relative_to(path.resolve()) for path in inputs):
@@ -76,6 +77,8 @@ def suggest_rows(
     data: str | Path, target: str, out: Output, wanted: Options, options: Options
 ) -> tuple[Summary, pd.DataFrame]:
     """`wanted` are the options of `Labeler.suggest`. With no path, the rows are only listed."""
+    from tritrain.workflow.labeler import Labeler
+
     inputs = [*input_paths(data), *map(Path, options.get("labels", ()))]
     with locked(out.path):
         claim([out.path] if out.path else [], inputs, out.force)

@@ -9,7 +9,6 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
-from joblib import cpu_count
 
 from tritrain.columns.sentences.files import EncoderFiles
 from tritrain.errors import InputError
@@ -31,6 +30,8 @@ class Network:
 
     def encode(self, texts: list[str]) -> np.ndarray:
         """Vectors of length 1. Texts share a batch only if they are as long, so none is padded."""
+        from joblib import cpu_count
+
         try:
             session, tokens = self._session, [self._tokenizer.encode(text).ids for text in texts]
             batches = self._batches([len(each) for each in tokens])

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.linalg import lapack
+import scipy
 
 from tritrain.learners.graphs.local_means import local_means
 from tritrain.learners.linear.kernel_sums import KernelSums
@@ -36,7 +36,7 @@ def leave_one_out(points: np.ndarray, targets: np.ndarray, shapes: Sequence[Shap
     answers = {}
     for shape, kernel in _kernels(spans, shapes):
         factor = _cholesky(kernel + _INTERCEPT, shape.noise)
-        root = lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
+        root = scipy.linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
         coefficients = root.T @ (root @ centered)
         answers[shape] = targets - coefficients / np.einsum("ij,ij->j", root, root)[:, None]
     return np.array([answers[shape] for shape in shapes])
@@ -65,7 +65,7 @@ class KernelRidge:
                 system, sides = _cholesky(kernel + _INTERCEPT, shape.noise + doubts), targets - mean
             else:
                 system, sides = _nystrom(points, targets - mean, doubts, shape, kernel)
-            solved = lapack.dpotrs(system, sides, lower=True)[0]
+            solved = scipy.linalg.lapack.dpotrs(system, sides, lower=True)[0]
             coefficients[squarings.index(shape.squarings)] += shares[shape] * solved
         intercept = mean + _INTERCEPT * coefficients.sum(axis=(0, 1))
         return cls(centers, squarings, coefficients, intercept)
@@ -86,7 +86,7 @@ class KernelRidge:
         for (_, kernel), old in zip(kernels, self.coefficients, strict=True):
             among, across = np.hsplit(kernel, [len(centers)])
             factor = _cholesky(among.copy(), _JITTER)
-            coefficients.append(lapack.dpotrs(factor, across @ old, lower=True)[0])
+            coefficients.append(scipy.linalg.lapack.dpotrs(factor, across @ old, lower=True)[0])
         # Many centers are worth single precision, which moves the function far less than this did.
         dtype = np.float32 if len(centers) > _MOST_IN_DOUBLE else np.float64
         return replace(self, centers=centers, coefficients=np.array(coefficients, dtype))
@@ -143,4 +143,4 @@ def _kernels(spans: np.ndarray, shapes: Sequence[Shape]) -> Iterator[tuple[Shape
 def _cholesky(symmetric: np.ndarray, ridge: float | np.ndarray) -> np.ndarray:
     """The lower factor, once `ridge` is added to the diagonal. Overwrites the matrix."""
     symmetric.flat[:: len(symmetric) + 1] += ridge
-    return lapack.dpotrf(symmetric.T, lower=True, overwrite_a=True)[0]
+    return scipy.linalg.lapack.dpotrf(symmetric.T, lower=True, overwrite_a=True)[0]

@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from tritrain.columns.kinds.text import Worded
 from tritrain.features.rows import Rows
@@ -117,4 +116,4 @@ def _copy_reach(points: np.ndarray, outside: np.ndarray) -> tuple[float, float]:
 
 def _components(starts: np.ndarray, ends: np.ndarray, n_rows: int) -> np.ndarray:
     links = sparse.coo_array((np.ones(len(starts)), (starts, ends)), shape=(n_rows, n_rows))
-    return connected_components(links, directed=False)[1]
+    return sparse.csgraph.connected_components(links, directed=False)[1]
