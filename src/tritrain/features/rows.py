@@ -21,16 +21,25 @@ from tritrain.features.encoders import (
     take_rows,
 )
 from tritrain.features.frame import FrameEncoder
-from tritrain.features.scaler import Scaler
+from tritrain.features.scaler import MOST_ONE_HOT, Scaler
+from tritrain.learners.trees.sweep import ROWS_AT_ONCE
 
 T = TypeVar("T")
 
-_BLOCK_CELLS = 1 << 19
+_BLOCK_CELLS, _CACHED_CELLS, _MOST_CELLS = 1 << 19, 1 << 17, 1 << 21
 
 
 def blocks(n_rows: int, n_columns: int) -> Iterator[slice]:
     """Runs of rows small enough that working on one needs little memory."""
-    step = min(max(_BLOCK_CELLS // n_columns, 1024), 16_384)
+    return _runs(n_rows, max(_whole_sweeps(_BLOCK_CELLS // n_columns), 1024))
+
+
+def _whole_sweeps(n_rows: int) -> int:
+    """Rounded down to what a forest answers at once."""
+    return min(n_rows // ROWS_AT_ONCE, 8) * ROWS_AT_ONCE
+
+
+def _runs(n_rows: int, step: int) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, max(n_rows, 1), step))
 
 
@@ -120,6 +129,12 @@ class Rows:
 
     def take(self, index: np.ndarray | slice) -> "Rows":
         return self._derive(self.matrix[index], lambda: take_rows(self.original, index))
+
+    def small_blocks(self) -> Iterator[slice]:
+        """Runs of these rows whose scaled form stays in the processor's cache."""
+        width = int(self.levels.clip(1, MOST_ONE_HOT).sum())
+        most = max(_whole_sweeps(_CACHED_CELLS // width), ROWS_AT_ONCE)
+        return _runs(len(self), min(most, max(_MOST_CELLS // width, 64)))
 
     def places_of(self, columns: np.ndarray) -> np.ndarray:
         """The matrix columns that come from the original columns at these positions."""

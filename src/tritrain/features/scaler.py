@@ -5,9 +5,10 @@ from typing import Self
 
 import numpy as np
 
+from tritrain.learners.compiled import kernel, read_only
 from tritrain.learners.moments import column_moments
 
-_MAX_ONE_HOT = 64  # Codes fall with frequency, so the categories past this are the rare ones.
+MOST_ONE_HOT = 64  # Codes fall with frequency, so the categories past this are the rare ones.
 _FARTHEST = 1e6  # In deviations. Keeps squares finite in single precision.
 
 
@@ -33,27 +34,57 @@ class Scaler:
         factor = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
         center[factor == 0] = 0  # It is of no use, and may be the value of a single row.
         numbers, categories = np.flatnonzero(levels == 0), np.flatnonzero(levels)
-        widths = np.minimum(levels[categories], _MAX_ONE_HOT)
+        widths = np.minimum(levels[categories], MOST_ONE_HOT)
         return cls(numbers, center[numbers], factor[numbers], categories, widths)
 
+    @property
+    def width(self) -> int:
+        return len(self.numbers) + int(self.widths.sum())
+
     def check(self) -> None:
+        places = np.concatenate([self.numbers, self.categories])
+        if not (
+            self.numbers.shape == self.center.shape == self.factor.shape
+            and places.dtype.kind == self.widths.dtype.kind == "i"
+            and np.array_equal(np.sort(places), np.arange(len(places)))
+        ):
+            raise ValueError("the columns and their scales do not fit together")
         if self.widths.shape != self.categories.shape or not np.all(
-            (self.widths > 0) & (self.widths <= _MAX_ONE_HOT)
+            (self.widths > 0) & (self.widths <= MOST_ONE_HOT)
         ):
             raise ValueError("a category's number of columns is out of range")
 
-    def transform(self, matrix: np.ndarray) -> np.ndarray:
-        numbers = matrix.take(self.numbers, axis=1)
-        numbers -= self.center
-        numbers *= self.factor
-        numbers[np.isnan(numbers)] = 0
-        np.clip(numbers, -_FARTHEST, _FARTHEST, out=numbers)
-        if not len(self.categories):
-            return numbers
-        scaled = np.zeros((len(matrix), len(self.numbers) + self.widths.sum()))
-        scaled[:, : len(self.numbers)] = numbers
-        codes = matrix.take(self.categories, axis=1)
-        row, column = np.nonzero((codes >= 0) & (codes < self.widths))
-        starts = len(self.numbers) + np.cumsum(self.widths) - self.widths
-        scaled[row, starts[column] + codes[row, column].astype(int)] = 1
+    def transform(self, matrix: np.ndarray, farthest: float = _FARTHEST) -> np.ndarray:
+        if matrix.shape[1:] != (len(self.numbers) + len(self.categories),):
+            raise ValueError("The scales and the rows have different columns.")
+        scaled = np.empty((len(matrix), self.width))
+        _scale(
+            read_only(matrix), self.numbers, self.center, self.factor, float(farthest),
+            self.categories, self.widths, scaled,
+        )  # fmt: skip
         return scaled
+
+
+@kernel
+def _scale(
+    matrix: np.ndarray,
+    numbers: np.ndarray,
+    center: np.ndarray,
+    factor: np.ndarray,
+    farthest: float,
+    categories: np.ndarray,
+    widths: np.ndarray,
+    scaled: np.ndarray,
+) -> None:
+    for row in range(len(matrix)):
+        for i in range(len(numbers)):
+            score = (matrix[row, np.uint64(numbers[i])] - center[i]) * factor[i]
+            scaled[row, i] = min(max(score, -farthest), farthest) if score == score else 0.0
+        start = len(numbers)
+        for i in range(start, scaled.shape[1]):
+            scaled[row, np.uint64(i)] = 0
+        for i in range(len(categories)):
+            code = matrix[row, categories[i]]
+            if 0 <= code < widths[i]:
+                scaled[row, start + int(code)] = 1
+            start += widths[i]

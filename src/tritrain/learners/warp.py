@@ -1,6 +1,7 @@
 """A smooth stand-in for each column's ranks, which also takes values it has never seen."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from tritrain.learners.compiled import kernel, read_only
 
 _N_KNOTS = 17
 _FEWEST, _AROUND = 3, 4
+_LANES = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,20 +42,33 @@ class RankWarp:
         """The share of the fitted rows that lie below each cell, with ties counting half."""
         if self.knots.shape != self.heights.shape or self.knots.shape[1:] != points.shape[1:]:
             raise ValueError("The knots and the rows have different columns.")
+        shares = np.empty(points.shape)
+        _add_ramps(read_only(points), self._ramps, read_only(self.heights[0]), shares)
+        return shares
+
+    @cached_property
+    def _ramps(self) -> np.ndarray:
+        """By column and ramp: its start, its run and its slope."""
         runs, rises = np.diff(self.knots, axis=0), np.diff(self.heights, axis=0)
         slopes = np.divide(rises, runs, out=np.zeros(runs.shape), where=runs > 0)
-        shares = np.zeros(points.shape) + self.heights[0]
-        _add_ramps(*map(read_only, (points, self.knots, runs, slopes)), shares)
-        return shares
+        return read_only(np.array([self.knots[:-1], runs, slopes]).T)
 
 
 @kernel
 def _add_ramps(
-    points: np.ndarray, knots: np.ndarray, runs: np.ndarray, slopes: np.ndarray, sums: np.ndarray
+    points: np.ndarray, ramps: np.ndarray, lowest: np.ndarray, shares: np.ndarray
 ) -> None:
-    """Adding up clipped ramps needs no search, so it runs on many columns at once."""
-    for row in range(len(points)):
-        for ramp in range(len(runs)):
-            for column in range(points.shape[1]):
-                past = max(points[row, column] - knots[ramp, column], 0.0)
-                sums[row, column] += slopes[ramp, column] * min(past, runs[ramp, column])
+    """Adding up clipped ramps needs no search, so it runs on many rows at once."""
+    cells, sums = np.zeros(_LANES), np.zeros(_LANES)
+    for first in range(0, len(points), _LANES):
+        n_lanes = min(_LANES, len(points) - first)
+        for column in range(points.shape[1]):
+            for lane in range(n_lanes):
+                cells[lane], sums[lane] = points[first + lane, column], lowest[column]
+            for ramp in range(ramps.shape[1]):
+                start, run = ramps[column, ramp, 0], ramps[column, ramp, 1]
+                slope = ramps[column, ramp, 2]
+                for lane in range(_LANES if slope else 0):
+                    sums[lane] += slope * min(max(cells[lane] - start, 0.0), run)
+            for lane in range(n_lanes):
+                shares[first + lane, column] = sums[lane]

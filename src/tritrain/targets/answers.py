@@ -28,7 +28,8 @@ _FEWEST_RENAMED = 20
 
 def shown_confidence(probabilities: np.ndarray) -> np.ndarray:
     """Rounded down to four decimals, and never 1."""
-    return np.minimum(np.floor(probabilities.max(axis=1) * _STEPS + 1e-7), _STEPS - 1) / _STEPS
+    best = np.asfortranarray(probabilities).max(axis=1)  # NumPy is slow on short rows.
+    return np.minimum(np.floor(best * _STEPS + 1e-7), _STEPS - 1) / _STEPS
 
 
 def signed(confidence: np.ndarray, answers: Sequence[str], shown: np.ndarray) -> np.ndarray:

@@ -60,7 +60,7 @@ class Calibration:
     def apply(self, probabilities: np.ndarray, vouched: np.ndarray | float = 1.0) -> np.ndarray:
         """Calibrate each row on its own. Of each, the share that is not `vouched` for is spread."""
         n_rows, n_classes = probabilities.shape
-        odds = probabilities + _FLOOR / n_classes
+        odds = np.add(probabilities, _FLOOR / n_classes, order="F")  # NumPy is slow on short rows.
         odds = (odds / odds.max(axis=1, keepdims=True)) ** (1 / self.temperature)
         if self.class_weights:
             odds *= self.class_weights
@@ -72,7 +72,7 @@ class Calibration:
         odds += ((1 - kept) / n_classes)[:, None]
         # Rounding may have made a tie of a near tie.
         odds[best] = np.nextafter(odds.max(axis=1), 1)
-        return odds
+        return np.ascontiguousarray(odds)
 
     def check(self) -> None:
         """Raise if these are not values that a fit could have found."""

@@ -32,10 +32,11 @@ class Census:
 
     @classmethod
     def of(cls, probabilities: np.ndarray, placed: Placed) -> Self:
+        best = probabilities.argmax(axis=1)
         return cls(
             np.bincount(placed.zones, minlength=placed.n_zones),
-            np.bincount(probabilities.argmax(axis=1), minlength=probabilities.shape[1]),
-            float(probabilities.max(axis=1).sum()),
+            np.bincount(best, minlength=probabilities.shape[1]),
+            float(probabilities[np.arange(len(best)), best].sum()),
             int(np.sum(placed.vouched < UNLIKE)),
         )
 

@@ -68,7 +68,12 @@ class Support:
             raise ValueError("the clusters do not fit together")
 
     def nearest(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
-        points = rows.scaled_by(self.scaler).clip(-_FARTHEST, _FARTHEST)
+        found = [self._nearest(rows.matrix[part]) for part in rows.small_blocks()]
+        clusters, squared = zip(*found, strict=True)
+        return np.concatenate(clusters), np.concatenate(squared)
+
+    def _nearest(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        points = self.scaler.transform(matrix, _FARTHEST)
         points -= self.mean
         placed = points @ self.axes
         cluster, squared = nearest(placed, self.centers, 1)

@@ -4,7 +4,7 @@ import numpy as np
 
 from tritrain.learners.compiled import kernel, read_only
 
-_CELLS_AT_ONCE = 1 << 19
+_CELLS_AT_ONCE = 1 << 18
 
 
 def nearest(queries: np.ndarray, points: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
@@ -33,7 +33,7 @@ def nearest(queries: np.ndarray, points: np.ndarray, k: int) -> tuple[np.ndarray
 
 def squared_distances(queries: np.ndarray, points: np.ndarray) -> np.ndarray:
     """The dense matrix of squared distances, for few rows."""
-    squared = queries @ (-2 * points.T)
+    squared = (-2 * queries) @ points.T
     squared += np.einsum("ij,ij->i", points, points)
     squared += np.einsum("ij,ij->i", queries, queries)[:, None]
     return np.maximum(squared, 0, out=squared)
@@ -54,7 +54,12 @@ def _select(
         kept = index[query]
         for place in range(k):
             lowest[place], kept[place] = np.inf, place
-        for start in range(0, len(points), 64):
+        if k == 1:  # With no branch to mispredict.
+            best, least = 0, np.float32(np.inf)
+            for i in range(len(points)):
+                best, least = i if scores[query, i] < least else best, min(least, scores[query, i])
+            kept[0] = best
+        for start in range(0, len(points) if k > 1 else 0, 64):
             run, bar = scores[query, start : start + 64], lowest[k - 1]
             n_closer = np.int32(0)
             for i in range(len(run)):  # Vectorized, and most runs hold nothing closer.

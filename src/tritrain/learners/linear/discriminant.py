@@ -33,7 +33,9 @@ class Discriminant:
         return cls(whitener, means @ whitener, masses)
 
     def probabilities(self, points: np.ndarray) -> np.ndarray:
-        return self._posterior(squared_distances(points @ self.whitener, self.centers), self.masses)
+        # With a row for each class, NumPy's loops are long.
+        squared = squared_distances(self.centers, points @ self.whitener)
+        return self._posterior(squared.T, self.masses)
 
     def leave_one_out(self, points: np.ndarray, labels: np.ndarray, shrinkage: float) -> np.ndarray:
         """For fitted points of weight 1: each one's probabilities had it been left out."""

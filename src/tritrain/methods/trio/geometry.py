@@ -7,6 +7,7 @@ import numpy as np
 
 from tritrain.features.rows import Rows
 from tritrain.features.scaler import Scaler
+from tritrain.learners.compiled import kernel
 from tritrain.learners.graphs.diffusion import DiffusionMap
 from tritrain.learners.linear.axes import principal_axes
 from tritrain.learners.warp import RankWarp
@@ -35,13 +36,24 @@ class RankScaler:
     def transform(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The standardized columns without their extremes, and the scaled ones."""
         plain = self.scaler.transform(matrix)
-        numbers = plain[:, : len(self.rank_share)]
-        ranks = (self.warp.transform(numbers) - 0.5) * _RANK_SCALE
-        farthest = np.where(self.rank_share > 0, _FARTHEST, 10 * _FARTHEST)
-        np.minimum(np.maximum(numbers, -farthest), farthest, out=numbers)
-        scaled = plain.copy()
-        scaled[:, : len(self.rank_share)] += self.rank_share * (ranks - numbers)
+        ranks, scaled = self.warp.transform(plain[:, : len(self.rank_share)]), np.empty_like(plain)
+        _blend(plain, ranks, self.rank_share, scaled)
         return plain, scaled
+
+    def check(self) -> None:
+        if self.rank_share.shape != self.scaler.numbers.shape:
+            raise ValueError("the columns and their shares of rank do not fit together")
+
+
+@kernel
+def _blend(plain: np.ndarray, ranks: np.ndarray, shares: np.ndarray, scaled: np.ndarray) -> None:
+    for row in range(len(plain)):
+        for i in range(len(shares)):
+            farthest = _FARTHEST if shares[i] > 0 else 10 * _FARTHEST
+            plain[row, i] = number = min(max(plain[row, i], -farthest), farthest)
+            scaled[row, i] = number + shares[i] * ((ranks[row, i] - 0.5) * _RANK_SCALE - number)
+        for i in range(len(shares), plain.shape[1]):
+            scaled[row, np.uint64(i)] = plain[row, np.uint64(i)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +136,5 @@ class Geometry:
 
 def _sample(rows: Rows) -> np.ndarray:
     """The places of the rows that the geometry is learned from, in a fixed random order."""
-    width = len(rows.scaler.numbers) + rows.scaler.widths.sum()
-    most = _MOST_ROWS if width < _MOST_ROWS_IF_WIDE else _MOST_ROWS_IF_WIDE
+    most = _MOST_ROWS if rows.scaler.width < _MOST_ROWS_IF_WIDE else _MOST_ROWS_IF_WIDE
     return np.random.default_rng(0).permutation(len(rows))[:most]

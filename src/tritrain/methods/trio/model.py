@@ -9,8 +9,6 @@ from tritrain.learners.blas import one_blas_thread
 from tritrain.learners.softmax import softmax
 from tritrain.methods.trio.members import Blend, as_probabilities
 
-_ROWS_AT_ONCE = 2048
-
 
 @dataclass(frozen=True, eq=False)
 class TrioModel:
@@ -24,10 +22,8 @@ class TrioModel:
     @one_blas_thread()
     def probabilities(self, rows: Rows) -> np.ndarray:
         # Fresh blocks, so that their coordinates stay in the cache and are then let go.
-        starts = range(0, max(len(rows), 1), _ROWS_AT_ONCE)
-        parts = (rows.take(slice(start, start + _ROWS_AT_ONCE)) for start in starts)
-        opinion = np.concatenate([self.blend.probabilities(part) for part in parts])
-        return self.sharpened(opinion)
+        parts = map(rows.take, rows.small_blocks())
+        return np.concatenate([self.sharpened(self.blend.probabilities(part)) for part in parts])
 
     def sharpened(self, opinion: np.ndarray) -> np.ndarray:
         return softmax(self.slope * as_probabilities(opinion * self.class_weights))
