@@ -11,10 +11,9 @@ from sklearn.linear_model import LogisticRegression, Ridge
 
 import tritrain
 from tritrain import TrioClassifier
-from tritrain.columns.sentences import encoder
 from tritrain.errors import InputError
 from tritrain.features.rows import Rows
-from tritrain.features.views import MEANING, TERMS, encode_ahead
+from tritrain.features.views import MEANING, TERMS
 from tritrain.methods.registry import METHODS, make_method
 from tritrain.methods.trio.text.pool import Smoother
 from tritrain.methods.trio.text.ridge import _solve_by_steps
@@ -131,17 +130,6 @@ def test_rows_that_the_words_are_sure_of_are_never_encoded(topic_texts, tiny_enc
     mixed = pd.concat([new[:20], unseen, pd.DataFrame({"text": [None]})])
     one_by_one = np.vstack([model.predict_proba(mixed[i : i + 1]) for i in range(len(mixed))])
     assert_allclose(one_by_one, model.predict_proba(mixed), atol=1e-9)
-
-
-def test_encoding_ahead_leaves_a_fit_nothing_to_encode(topic_texts, tiny_encoder, encoded):
-    X, truth = topic_texts(300)
-    rows = Rows.fit(X, sentences=tiny_encoder)
-    encode_ahead(rows).join()
-    assert set(encoded) >= set(X.text)
-    encoder._remembered.clear()
-    encoded.clear()
-    fit(rows, truth.map({"fruit": 0, "tool": 1, "animal": 2}), 30)
-    assert encoded == []
 
 
 @pytest.mark.parametrize("method", ["trio", "tri"])

@@ -9,6 +9,7 @@ from sklearn.dummy import DummyClassifier
 
 from tritrain.columns import ColumnOptions, infer_and_parse
 from tritrain.features.rows import Rows
+from tritrain.learners import threads
 from tritrain.methods.core.base import SemiSupervisedClassifier
 from tritrain.methods.core.task import Result
 from tritrain.methods.registry import DEFAULT_METHOD, METHODS, make_method
@@ -262,3 +263,15 @@ def test_the_default_method_is_repeatable_and_reports_its_progress():
     assert first.figures.accuracy.low < true < first.figures.accuracy.high
     assert steps == [(done, 20) for done in [*range(1, 21), 20]]
     assert not hasattr(estimator, "model_")
+
+
+@pytest.mark.parametrize("method", ["trio", "tri"])
+def test_the_number_of_cores_changes_no_figure(monkeypatch, method):
+    X, truth = blobs(0, apart=2)
+    found = []
+    for n_cores in (1, 4):
+        monkeypatch.setattr(threads, "usable_cores", lambda n=n_cores: n)
+        found.append(assess(X, truth, np.arange(0, len(X), 10), make_method(method))[0])
+    np.testing.assert_array_equal(found[0].probabilities, found[1].probabilities)
+    assert found[0].figures.accuracy == found[1].figures.accuracy
+    assert found[0].verdict == found[1].verdict

@@ -55,7 +55,7 @@ class Rows:
     _original: Callable[[], CheckedX]
     _parent: "Rows | None" = None
     _memo: dict[Hashable, Any] = field(default_factory=dict)
-    _lock: RLock = field(default_factory=RLock)
+    _locks: dict[Hashable, Any] = field(default_factory=dict)
 
     @classmethod
     def fit(
@@ -122,7 +122,7 @@ class Rows:
 
     def cached(self, key: Hashable, build: Callable[[], T]) -> T:
         """Build something that depends on these rows alone, once."""
-        with self._lock:
+        with self._locks.setdefault(key, RLock()):
             if key not in self._memo:
                 self._memo[key] = build()
             return self._memo[key]

@@ -1,8 +1,6 @@
 """The views of a column of text or of vectors. Each is made only for the rows that ask for it."""
 
-from contextlib import suppress
 from dataclasses import replace
-from threading import Thread, main_thread
 from typing import Any
 
 import numpy as np
@@ -11,7 +9,6 @@ import pyarrow as pa
 from tritrain.columns.kinds import Column, Text, Vector
 from tritrain.columns.kinds.text import Worded
 from tritrain.columns.sentences.encoder import SentenceEncoder
-from tritrain.errors import InputError
 from tritrain.features.frame import FrameEncoder
 from tritrain.features.rows import Rows
 from tritrain.learners.linear.axes import principal_axes
@@ -25,7 +22,6 @@ SAMPLE_ROWS = 2_000
 _SHORTEST_EMBEDDING = 16  # A shorter vector is read as so many numbers.
 _RARITY = 0.45  # Of the weight that it has in the topics. Labels can tell which words matter.
 _MEANING_AXES = 48
-_AHEAD_AT_ONCE, _MOST_AHEAD = 100, 25_000
 
 
 def fixed_sample(n_rows: int) -> np.ndarray:
@@ -106,23 +102,6 @@ def with_meaning_in_matrix(rows: Rows) -> Rows:
         return Rows.encode(rows.original, replace(rows.encoder, columns=columns))
 
     return rows.cached("with meaning", build) if meaning_columns(rows) else rows
-
-
-def encode_ahead(rows: Rows) -> Thread:
-    """Start to fill the cache of vectors, first with those that every fit needs."""
-    first = fixed_sample(len(rows))
-    order = np.concatenate([first, np.setdiff1d(np.arange(len(rows)), first)])[:_MOST_AHEAD]
-
-    def work() -> None:
-        # A fit meets the same faults and reports them. Threads cannot start once Python exits.
-        with suppress(InputError, RuntimeError):
-            for start in range(0, len(order), _AHEAD_AT_ONCE):
-                for position in meaning_columns(rows) if main_thread().is_alive() else ():
-                    column_view(rows.take(order[start : start + _AHEAD_AT_ONCE]), position, MEANING)
-
-    thread = Thread(target=work, name="tritrain encodes ahead")
-    thread.start()
-    return thread
 
 
 def _texts(rows: Rows, position: int) -> pa.Array:

@@ -21,7 +21,7 @@ _CACHE_LINE = 64
 def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """Compile on first use. No `fastmath` (NaN means missing) and no threads of Numba's own."""
     options |= {"nogil": True, "error_model": "numpy", "forceinline": True}
-    compiled = numba.njit(function, **options)
+    compiled: Any = numba.njit(function, **options)
     with suppress(RuntimeError):  # Neither the package's folder nor the user's can be written.
         compiled._cache = _QuickCache(function)
     return compiled

@@ -1,7 +1,6 @@
 """A method, some rows and their labels: what is fitted once, and again with labels hidden."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -10,6 +9,7 @@ from tritrain.columns import Schema
 from tritrain.features.encoders import take_rows
 from tritrain.features.rows import Rows
 from tritrain.features.views import fixed_sample
+from tritrain.learners.threads import cached_property
 from tritrain.methods.core.method import ClassificationMethod
 from tritrain.methods.core.task import Result, predict_rows
 from tritrain.targets import UNLABELED

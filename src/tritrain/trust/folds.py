@@ -8,6 +8,7 @@ import numpy as np
 
 from tritrain.features.rows import Rows
 from tritrain.features.views import fixed_sample
+from tritrain.learners.threads import fit_threads
 from tritrain.targets import UNLABELED
 from tritrain.trust.fit import Fit
 from tritrain.trust.sampling.likeness import connected, distinct_rows, near_copies
@@ -97,12 +98,13 @@ def cross_validate(
         np.empty((len(folds.labeled), n_classes)),
         np.empty((len(probe_rows), n_classes)),
     )
-    for fold in range(len(folds)):
+
+    def test(fold: int) -> None:
         hidden, probed = folds.fold == fold, folds.probe_fold[: len(probe)] == fold
         asked = np.concatenate([folds.labeled[hidden], probe_rows[probed]])
         without = fit.hiding(folds.labeled[hidden])
         if not len(asked):
-            continue
+            return
         seen = np.unique(without.codes[without.codes != UNLABELED])
         if without.can_learn and (len(seen) > 1 or not labeled_only):
             without = without.labeled_only() if labeled_only else without
@@ -111,5 +113,19 @@ def cross_validate(
             answers = np.full((len(asked), n_classes), (1 - len(seen)) / n_classes)
             answers[:, seen] = 1
         labeled[hidden], probe[probed] = np.split(answers, [hidden.sum()])
-        on_fit()
+
+    with fit_threads(fit.method.most_at_once) as threads:
+        for _ in threads.map(test, range(len(folds))):
+            on_fit()
     return HeldOut(labeled, probe)
+
+
+def cross_validate_and_answer(
+    fit: Fit, folds: Folds, on_fit: Callable[[], None]
+) -> tuple[HeldOut, np.ndarray]:
+    """With the fit's own probabilities for all its rows, which are found meanwhile."""
+    if fit.method.most_at_once == 1:
+        return cross_validate(fit, folds, on_fit), fit.probabilities(fit.rows)
+    with fit_threads(1) as thread:
+        answers = thread.submit(fit.probabilities, fit.rows)
+        return cross_validate(fit, folds, on_fit), answers.result()

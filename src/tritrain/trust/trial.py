@@ -13,7 +13,7 @@ from tritrain.targets.calibration import Calibration
 from tritrain.trust import notes
 from tritrain.trust.estimates.verdict import Answers, Verdict, judge
 from tritrain.trust.fit import Fit
-from tritrain.trust.folds import Folds, HeldOut, cross_validate
+from tritrain.trust.folds import Folds, HeldOut, cross_validate, cross_validate_and_answer
 from tritrain.trust.sampling.detect import Sampling, detect_sampling
 
 
@@ -47,10 +47,11 @@ class Trial:
         def on_fit() -> None:
             progress(next(done), total)
 
-        held_out, sampling = cross_validate(fit, folds, on_fit), Sampling(can_estimate=False)
+        held_out, answers = cross_validate_and_answer(fit, folds, on_fit)
+        sampling = Sampling(can_estimate=False)
         if not shortage:
             sampling = detect_sampling(fit.rows, folds, held_out, is_drawn, rng)
-        trial = cls(fit, fit.rows, fit.probabilities(fit.rows), held_out, sampling, shortage)
+        trial = cls(fit, fit.rows, answers, held_out, sampling, shortage)
         if compares and sampling.can_estimate:
             try:
                 trial = trial._compared(folds, fall_back, on_fit)

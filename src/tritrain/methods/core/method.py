@@ -40,6 +40,12 @@ class Method:
         """Each parameter's value, by name."""
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
+    @property
+    def most_at_once(self) -> int | None:
+        """How many fits may run side by side. A user's member or generator is not to be shared."""
+        is_seeded = isinstance(self.random_state, int | np.integer)
+        return None if is_seeded and getattr(self, "estimator", None) is None else 1
+
     def check_parameters(self) -> None:
         """Raise `InputError` for a parameter that is out of range, as `fit` would."""
         for name, allowed in {**_SHARED_PARAMETERS, **self._allowed}.items():

@@ -1,12 +1,12 @@
 """The one round loop: each member is offered pseudo-labels by its peers."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
 from tritrain.learners.divergence import divergence
+from tritrain.learners.threads import cached_property
 from tritrain.methods.core.round_log import RoundLog
 from tritrain.methods.core.task import NO_ROWS, TAKEN, Learner, Member, Sample, Task
 

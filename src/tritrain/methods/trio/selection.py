@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from tritrain.learners.evidence import evidence
 from tritrain.learners.graphs.diffusion import DiffusionMap
 from tritrain.learners.softmax import softmax
+from tritrain.learners.threads import cached_property
 from tritrain.learners.trees.forest import grow_forest
 from tritrain.learners.trees.ranks import rank_columns
 from tritrain.learners.trees.tree import Trees

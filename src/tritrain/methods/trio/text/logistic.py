@@ -1,6 +1,7 @@
 """With dozens of classes and several labels of each, logistic regression overtakes ridge."""
 
 import warnings
+from threading import Lock
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from tritrain.features.views import MEANING
 from tritrain.methods.trio.text.member import Scorer, Views
 
 _SHARPNESS = 1.5  # Its penalty makes it too cautious.
+_filters = Lock()  # Those of warnings are the whole process's.
 
 
 def logistic_share(labels: np.ndarray) -> float:
@@ -22,7 +24,7 @@ def fit_logistic(views: Views, labels: np.ndarray, n_classes: int) -> Scorer:
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
 
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    with _filters, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         fit = LogisticRegression(C=30, class_weight="balanced", max_iter=40)
         fit.fit(views[MEANING], labels)
     places = _SHARPNESS * np.eye(n_classes)[fit.classes_]

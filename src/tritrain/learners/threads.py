@@ -1,0 +1,39 @@
+"""Running fits side by side. Compiled loops and linear algebra let go of the interpreter's lock."""
+
+import functools
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING
+
+_MOST_THREADS = 4  # More would only wait for the interpreter, each with a fit's memory.
+
+
+@functools.cache
+def usable_cores() -> int:
+    """Counting a container's quota too."""
+    from joblib import cpu_count
+
+    return cpu_count()
+
+
+@contextmanager
+def fit_threads(most: int | None = None) -> Iterator[Executor]:
+    """After an error or an interruption, work that has not begun is dropped."""
+    pool = ThreadPoolExecutor(min(usable_cores(), most or _MOST_THREADS, _MOST_THREADS))
+    try:
+        yield pool
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+if TYPE_CHECKING:
+    from functools import cached_property as cached_property
+else:
+
+    class cached_property(functools.cached_property):
+        """As since Python 3.12. Before that, all instances of a class waited for one lock."""
+
+        def __init__(self, function):
+            super().__init__(function)
+            self.lock = nullcontext()
