@@ -84,3 +84,12 @@ def test_the_first_word_is_also_a_term_of_its_own():
     texts = pa.array(["who came by", "who left by", "ask who came", "ask who left"])
     opening, inside = WordSpace.fit(texts).tfidf(pa.array([" Who came", "came who"])).toarray()
     assert np.count_nonzero(opening) == np.count_nonzero(inside) + 1 == 3
+
+
+def test_what_was_counted_before_changes_no_count(monkeypatch):
+    texts = pa.array(["red fox runs", "red hen runs", None, "blue fox", "blue hen " + "x" * 50])
+    expected = WordSpace.fit(texts).tfidf(texts).toarray()
+    monkeypatch.setattr("tritrain.columns.words._MOST_REMEMBERED", 2)
+    space = WordSpace.fit(texts)
+    for rows in [0, 1], [0, 1], [1, 0], [2, 3], [3, 4], [0, 1, 2, 3, 4]:
+        np.testing.assert_array_equal(space.tfidf(texts.take(rows)).toarray(), expected[rows])

@@ -75,12 +75,18 @@ def identifier_in(name: str, cells: Cells) -> str | None:
 
 def without_identifiers(texts: pa.Array) -> pa.Array:
     """The texts with one symbol for any email address, and another for any long number."""
-    if pc.any(pc.match_substring(texts, "@")).as_py():
-        texts = pc.replace_substring_regex(texts, r"[\w.+%'-]+@[\w-]+(\.[\w-]+)+", " ✉ ")
-    # Arrow compiles a pattern at each call, and this one is long.
-    if pc.any(pc.match_substring_regex(texts, r"\d(\D{0,2}\d){5}|[*Xx][- ]?\d{4}")).as_py():
-        texts = pc.replace_substring_regex(texts, _IN_TEXT, " ☎ ")
-    return texts
+    has_at = pc.match_substring(texts, "@")
+    texts = _replaced(texts, has_at, r"[\w.+%'-]+@[\w-]+(\.[\w-]+)+", " ✉ ")
+    has_digits = pc.match_substring_regex(texts, r"\d(\D{0,2}\d){5}|[*Xx][- ]?\d{4}")
+    return _replaced(texts, has_digits, _IN_TEXT, " ☎ ")
+
+
+def _replaced(texts: pa.Array, suspects: pa.Array, pattern: str, symbol: str) -> pa.Array:
+    """A long pattern is slow to compile and to try, so only the suspects meet it."""
+    if not pc.any(suspects).as_py():
+        return texts
+    changed = pc.replace_substring_regex(texts.filter(suspects), pattern, symbol)
+    return pc.replace_with_mask(texts, suspects, changed)
 
 
 def _most(values: list[str], pattern: str | re.Pattern[str]) -> bool:

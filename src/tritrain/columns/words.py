@@ -1,8 +1,10 @@
 """Free text in any script, as a few numbers: TF-IDF of its words, reduced by SVD."""
 
 import re
+import threading
 import unicodedata
-from collections.abc import Callable
+from array import array
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal, Self
@@ -15,7 +17,7 @@ from scipy import sparse
 from tritrain.columns.digests import digest, make_key
 from tritrain.columns.identifiers import without_identifiers
 from tritrain.learners.linear.axes import leading_axes
-from tritrain.tables.cells import spread
+from tritrain.tables.cells import join, spread
 
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese put no spaces between words.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
@@ -27,7 +29,7 @@ _MOST_TERMS = 20_000
 _MOST_COMPONENTS = 100
 _MOST_COMMON = 8
 _COMMON_SHARE = 0.1  # Of a text's length: enough for a tree, and too little to blur the topics.
-_REMEMBERED_PIECES = 100_000
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 250_000, 40
 _BLOCK_ROWS = 20_000
 _STEM_LETTERS = 5  # A word's first letters join its inflections, in any language.
 _RARITY_POWER = 1.5  # Above the usual 1: a few labels cannot teach which words are filler.
@@ -53,7 +55,9 @@ class WordSpace:
         texts = texts.take(spread(len(texts), most)).unique()
         index: dict[str, int] = {}
         counts = _count_terms(
-            texts, "words", lambda piece: [index.setdefault(t, len(index)) for t in terms_of(piece)]
+            texts,
+            "words",
+            lambda piece: _packed(index.setdefault(t, len(index)) for t in terms_of(piece)),
         )
         counts.resize(len(texts), len(index))
         n_texts = np.bincount(counts.indices, minlength=len(index))
@@ -90,9 +94,7 @@ class WordSpace:
 
         With a lower `rarity`, rare terms stand out less.
         """
-        counts = _count_terms(texts.fill_null(""), self.cut, _finder(self))
-        counts.resize(len(texts), len(self.terms))
-        return _weigh(counts, self.weights**rarity)
+        return _weigh(_counter(self).count(texts), self.weights**rarity)
 
     def embed(self, texts: pa.Array) -> np.ndarray:
         """A row of length 1 for each text, or of zeros if it has no known term."""
@@ -160,34 +162,67 @@ def terms_of(piece: str, cut: str = "words") -> list[str]:
     return terms + faces
 
 
-@lru_cache(16)  # Apart from the space, so that no piece of text is pickled with it.
-def _finder(space: WordSpace) -> Callable[[str], list[int]]:
-    @lru_cache(_REMEMBERED_PIECES)
-    def find(piece: str) -> list[int]:
-        digests = [digest(space.key, term) for term in terms_of(piece, space.cut)]
-        return [space._index[each] for each in digests if each in space._index]
+class _Memo(dict[str, bytes]):
+    """A function's results for short strings. Looking one up runs no Python."""
 
-    return find
+    def __init__(self, function: Callable[[str], bytes]) -> None:
+        self.function = function
+
+    def __missing__(self, text: str) -> bytes:
+        found = self.function(text)
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()
+        if len(text) <= _LONGEST_REMEMBERED:
+            self[text] = found
+        return found
 
 
-def _count_terms(texts: pa.Array, cut: str, find: Callable[[str], list[int]]) -> sparse.csr_array:
+class _Counter:
+    """Counts a space's terms. Each view of a block of texts asks for the same counts."""
+
+    def __init__(self, space: WordSpace) -> None:
+        self._space, self._latest = space, threading.local()
+        self._terms, self._pieces = _Memo(self._find_term), _Memo(self._find_piece)
+
+    def count(self, texts: pa.Array) -> sparse.csr_array:
+        latest = self._latest
+        if not hasattr(latest, "texts") or not texts.equals(latest.texts):
+            counts = _count_terms(texts.fill_null(""), self._space.cut, self._pieces.__getitem__)
+            counts.resize(len(texts), len(self._space.terms))
+            latest.texts, latest.counts = texts, counts
+        return latest.counts
+
+    def _find_piece(self, piece: str) -> bytes:
+        return b"".join(map(self._terms.__getitem__, terms_of(piece, self._space.cut)))
+
+    def _find_term(self, term: str) -> bytes:
+        place = self._space._index.get(digest(self._space.key, term))
+        return b"" if place is None else _packed([place])
+
+
+_counter = lru_cache(16)(_Counter)  # Apart from the space, so that no text is pickled with it.
+
+
+def _packed(places: Iterable[int]) -> bytes:
+    """Bytes join far faster than lists of numbers do."""
+    return array("i", places).tobytes()
+
+
+def _count_terms(texts: pa.Array, cut: str, find: Callable[[str], bytes]) -> sparse.csr_array:
     """How often each text has each term, given the columns of the terms in a piece of text."""
-    texts = pc.utf8_slice_codeunits(texts, 0, _READ_CHARACTERS)
+    texts = pc.utf8_slice_codeunits(texts.cast(pa.large_string()), 0, _READ_CHARACTERS)
     if cut == "words":  # How a text opens says much about its kind: who, please, fwd.
-        texts = pc.replace_substring_regex(
-            without_identifiers(texts), r"^\s*(\S+)", rf"{_OPENING}\1 \1"
-        )
+        texts = pc.utf8_ltrim_whitespace(without_identifiers(texts))
+        first = pc.list_element(pc.utf8_split_whitespace(texts, max_splits=1), 0)
+        texts = join(_OPENING, first, " ", texts)
     # Arrow cuts at spaces, so that Python sees each distinct piece only once.
     pieces = pc.utf8_split_whitespace(texts)
     distinct = pieces.flatten().dictionary_encode()
-    places: list[int] = []
-    ends = [0]
-    for piece in distinct.dictionary.to_pylist():
-        places += find(piece)
-        ends.append(len(places))
-    has_piece = _ones(distinct.indices.to_numpy(), pieces.offsets.to_numpy(), len(ends) - 1)
-    width = max(places, default=0) + 1
-    return has_piece @ _ones(np.array(places, np.int32), np.array(ends), width)
+    found = list(map(find, distinct.dictionary.to_numpy(zero_copy_only=False).tolist()))
+    places = np.frombuffer(b"".join(found), np.intc)
+    ends = np.cumsum(np.fromiter(map(len, [b"", *found]), int)) // places.itemsize
+    has_piece = _ones(distinct.indices.to_numpy(), pieces.offsets.to_numpy(), len(found))
+    return has_piece @ _ones(places, ends, places.max(initial=0) + 1)
 
 
 def _ones(places: np.ndarray, ends: np.ndarray, width: int) -> sparse.csr_array:
