@@ -1,31 +1,29 @@
 """What a comparison can run: tritrain's methods, the baselines, and any other classifier."""
 
+import pkgutil
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, clone
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.semi_supervised import SelfTrainingClassifier
-from sklearn.tree import DecisionTreeClassifier
-from sklearn.utils import get_tags
 
 from tritrain.errors import InputError
 from tritrain.features.encoders import take_rows
 from tritrain.features.rows import Rows, blocks
-from tritrain.methods.core.base import SemiSupervisedClassifier
-from tritrain.methods.registry import METHODS, estimator_class
+from tritrain.methods.core.method import ClassificationMethod
+from tritrain.methods.registry import METHODS, plain_method
 from tritrain.targets import UNLABELED
 
 BASELINES = ("forest", "logistic", "self-training")
 
+# By name, since a comparison of Trio alone is over before scikit-learn would have loaded.
 _FROM_SCIKIT_LEARN = {
-    "single": DecisionTreeClassifier(),
-    "forest": RandomForestClassifier(),
-    "logistic": LogisticRegression(max_iter=1000),
-    "self-training": SelfTrainingClassifier(LogisticRegression(max_iter=1000)),
+    "single": lambda: _sklearn("tree:DecisionTreeClassifier"),
+    "forest": lambda: _sklearn("ensemble:RandomForestClassifier"),
+    "logistic": lambda: _sklearn("linear_model:LogisticRegression", max_iter=1000),
+    "self-training": lambda: _sklearn(
+        "semi_supervised:SelfTrainingClassifier", estimator=_FROM_SCIKIT_LEARN["logistic"]()
+    ),
 }
 _SEMI_SUPERVISED_PACKAGES = ("tritrain.", "sklearn.semi_supervised.", "sslearn.")
 
@@ -40,13 +38,13 @@ class Contender:
 
     @property
     def categorical_features(self) -> Any:
-        is_ours = isinstance(self.estimator, SemiSupervisedClassifier)
+        is_ours = isinstance(self.estimator, ClassificationMethod)
         return self.estimator.categorical_features if is_ours else None
 
     def predict(self, train: Rows, codes: np.ndarray, test: Rows, seed: int) -> np.ndarray:
         """Fit a copy, and give a code for each test row. `codes` have no gaps."""
         estimator = self._seeded(seed)
-        if isinstance(estimator, SemiSupervisedClassifier):
+        if isinstance(estimator, ClassificationMethod):
             model = estimator.learn(train, codes, int(codes.max()) + 1).model
             parts = (test.take(part) for part in blocks(*test.matrix.shape))
             return np.concatenate([model.probabilities(part).argmax(axis=1) for part in parts])
@@ -59,19 +57,26 @@ class Contender:
         return np.asarray(estimator.predict(X_test))
 
     def _seeded(self, seed: int) -> Any:
-        estimator = clone(self.estimator)
         unseeded = [
             name
-            for name, value in estimator.get_params().items()
+            for name, value in _parameters(self.estimator).items()
             if name.split("__")[-1] == "random_state" and value is None
         ]
-        return estimator.set_params(**dict.fromkeys(unseeded, seed))
+        return _changed(self.estimator, dict.fromkeys(unseeded, seed))
+
+    @property
+    def is_thread_safe(self) -> bool:
+        seeded = self._seeded(0)
+        return isinstance(seeded, ClassificationMethod) and seeded.most_at_once != 1
 
     def _prepares_columns(self) -> bool:
         """A Pipeline does, as do tritrain's estimators inside a search. Scaling spoils counts."""
+        from sklearn.base import BaseEstimator
+        from sklearn.utils import get_tags
+
         return any(
             hasattr(part, "steps")
-            or isinstance(part, SemiSupervisedClassifier)
+            or isinstance(part, ClassificationMethod)
             or (isinstance(part, BaseEstimator) and get_tags(part).input_tags.positive_only)
             for part in _parts(self.estimator)
         )
@@ -95,7 +100,7 @@ def choose_contenders(
     for key in sorted(settings, key=lambda key: "." in key):  # The specific ones have the last say.
         _apply(key, settings[key], estimators)
     for estimator in estimators.values():
-        if isinstance(estimator, SemiSupervisedClassifier):
+        if isinstance(estimator, ClassificationMethod):
             estimator.check_parameters()
     declared = list(semi_supervised)
     for name in declared:
@@ -120,31 +125,47 @@ def _estimator(method: Any) -> Any:
         is_classifier = all(hasattr(method, name) for name in ("fit", "predict", "get_params"))
         if not is_classifier or isinstance(method, type):
             raise InputError(f"A method is a name or a scikit-learn classifier, not {method!r}.")
-        return clone(method)
+        return _changed(method, {})
     if method in _FROM_SCIKIT_LEARN:
-        return clone(_FROM_SCIKIT_LEARN[method])
+        return _FROM_SCIKIT_LEARN[method]()
     _require_among(method, [*METHODS, *_FROM_SCIKIT_LEARN])
-    return estimator_class(method)()
+    return plain_method(method, {"random_state": None})
+
+
+def _sklearn(name: str, **parameters: Any) -> Any:
+    return pkgutil.resolve_name(f"sklearn.{name}")(**parameters)
+
+
+def _parameters(estimator: Any) -> dict[str, Any]:
+    return estimator.get_params() if hasattr(estimator, "get_params") else estimator.parameters()
+
+
+def _changed(estimator: Any, changes: Mapping[str, Any]) -> Any:
+    """An unfitted copy of an estimator or of a plain method."""
+    if not hasattr(estimator, "get_params"):
+        return replace(estimator, **changes)
+    from sklearn.base import clone
+
+    return clone(estimator).set_params(**changes)
 
 
 def _apply(key: str, value: Any, estimators: dict[str, Any]) -> None:
     method, _, parameter = key.rpartition(".")
     if method:
         _require_among(method, estimators)
-        takers = [estimators[method]]
-        known = takers[0].get_params()
+        takers, known = [method], sorted(_parameters(estimators[method]))
         if parameter not in known:
             raise InputError(f"{method} has no parameter {parameter!r}. It has {', '.join(known)}.")
     else:
-        ours = [e for e in estimators.values() if isinstance(e, SemiSupervisedClassifier)]
-        takers = [estimator for estimator in ours if parameter in estimator.get_params()]
+        ours = [name for name, e in estimators.items() if isinstance(e, ClassificationMethod)]
+        takers = [name for name in ours if parameter in _parameters(estimators[name])]
         if not takers:
             raise InputError(
                 f"None of tritrain's methods in this run has a parameter {parameter!r}. "
                 "To set a baseline's, name it too, as in forest.n_estimators."
             )
-    for estimator in takers:
-        estimator.set_params(**{parameter: value})
+    for name in takers:
+        estimators[name] = _changed(estimators[name], {parameter: value})
 
 
 def _require_among(name: str, names: Iterable[str]) -> None:
@@ -153,7 +174,7 @@ def _require_among(name: str, names: Iterable[str]) -> None:
 
 
 def _parts(estimator: Any) -> list[Any]:
-    return [estimator, *estimator.get_params().values()]
+    return [estimator, *_parameters(estimator).values()]
 
 
 def _is_semi_supervised(estimator: Any) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 ALPHA = 0.05
 
@@ -58,13 +58,13 @@ def _friedman(scores: pd.DataFrame) -> dict[str, float] | None:
         return None
     if (scores.nunique(axis=1) == 1).all():  # SciPy would divide by zero.
         return {"statistic": 0.0, "p": 1.0}
-    result = stats.friedmanchisquare(*scores.to_numpy().T)
+    result = scipy.stats.friedmanchisquare(*scores.to_numpy().T)
     return {"statistic": float(result.statistic), "p": float(result.pvalue)}
 
 
 def _wilcoxon(differences: pd.Series) -> float:
     unequal = differences.round(_DIGITS).loc[lambda rounded: rounded != 0]  # Wilcoxon's own rule.
-    return float(stats.wilcoxon(unequal).pvalue) if len(unequal) > 1 else 1.0
+    return float(scipy.stats.wilcoxon(unequal).pvalue) if len(unequal) > 1 else 1.0
 
 
 def _groups(order: list[str], differ: set[tuple[str, str]]) -> list[list[str]]:

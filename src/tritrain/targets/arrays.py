@@ -46,8 +46,6 @@ def require_classes(n_classes: int) -> None:
 
 
 def _as_vector(y: Any) -> np.ndarray:
-    from sklearn.utils import column_or_1d
-
     if y is None:
         raise InputError("This estimator requires y to be passed, but the target y is None.")
     if isinstance(y, list | tuple):  # NumPy would turn a -1 among text into the text "-1".
@@ -55,7 +53,11 @@ def _as_vector(y: Any) -> np.ndarray:
     elif hasattr(y, "to_list") and not isinstance(y.dtype, np.dtype):
         y = np.array(y.to_list(), dtype=object)  # Keeps integers that have blanks from floats.
     y = np.asarray(y)
-    return y if y.ndim == 1 else column_or_1d(y, warn=True)
+    if y.ndim == 1:
+        return y
+    from sklearn.utils import column_or_1d
+
+    return column_or_1d(y, warn=True)
 
 
 def _settle_marker(labels: list[Any], first_seen: np.ndarray) -> int | None:
