@@ -3,7 +3,19 @@
     python benchmarks/speed_commands.py DATA
     python benchmarks/speed_commands.py DATA --tables shuttle --sizes parquet --commands predict
 
-Each figure is the script's time over tritrain's in this run. `docs/benchmarks.md` has the method.
+Each figure is the script's time over tritrain's in this run, by the clock, start-up included, with
+tritrain's seconds in parentheses. The script (`speed_script.py`) reads with pandas and uses
+scikit-learn's default forest: on TF-IDF for text, against `--encoder words`. On the `-meaning`
+tables it is sentence-transformers with logistic regression, against the default encoder.
+
+    label           fits, cross-validates in 10 folds, saves the model, writes every row's answer
+    predict         loads that model and writes every row's answer
+    suggest         fits, and writes the 20 least certain rows
+    compare         scikit-learn's `cross_val_score` of `TrioClassifier`, in 5 folds
+    compare-forest  the same command, against that of a forest on the labeled rows alone
+
+A small file has at most 5,000 rows and 200 labels; `speed_tables.py` has the exceptions. A large
+one repeats the table, each copy a little varied, and has 1,000 labels.
 """
 
 import argparse

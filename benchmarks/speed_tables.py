@@ -27,8 +27,22 @@ class Table(NamedTuple):
     def repeated(self, data: Path, n_rows: int) -> pd.DataFrame:
         """With 1,000 labels, of which no two are on copies of one row."""
         rows = _shuffled(self.read(data))
-        copies = rows.iloc[np.arange(n_rows) % len(rows)]
+        copies = rows.iloc[np.arange(n_rows) % len(rows)].reset_index(drop=True)
+        rng = np.random.default_rng(0)
+        for name in rows.columns.drop("target"):
+            copies[name] = copies[name].where(copies.index < len(rows), _varied(copies[name], rng))
         return _with_few_labels(copies, min(1_000, len(rows) // 2))
+
+
+def _varied(cells: pd.Series, rng: np.random.Generator) -> pd.Series:
+    """Exact copies would flatter caches and Parquet's dictionaries."""
+    if cells.name == "text":  # It gains another text's first word.
+        words = cells.str.replace(r"(?s) .*", "", regex=True)
+        return cells + " " + words.array[rng.permutation(len(cells))]
+    if cells.dtype.kind not in "if" or cells[:10_000].nunique() <= 20:
+        return cells
+    varied = cells * rng.uniform(0.98, 1.02, len(cells))
+    return varied.round(0 if cells.dtype.kind == "i" else 3).astype(cells.dtype)
 
 
 def _shuffled(table: pd.DataFrame) -> pd.DataFrame:

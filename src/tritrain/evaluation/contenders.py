@@ -1,7 +1,7 @@
 """What a comparison can run: tritrain's methods, the baselines, and any other classifier."""
 
 import pkgutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,7 +17,7 @@ from tritrain.targets import UNLABELED
 BASELINES = ("forest", "logistic", "self-training")
 
 # By name, since a comparison of Trio alone is over before scikit-learn would have loaded.
-_FROM_SCIKIT_LEARN = {
+_FROM_SCIKIT_LEARN: dict[str, Callable[[], Any]] = {
     "single": lambda: _sklearn("tree:DecisionTreeClassifier"),
     "forest": lambda: _sklearn("ensemble:RandomForestClassifier"),
     "logistic": lambda: _sklearn("linear_model:LogisticRegression", max_iter=1000),

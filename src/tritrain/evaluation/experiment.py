@@ -19,6 +19,7 @@ from tritrain.evaluation.protocol import Problem, Protocol, Size
 from tritrain.features.encoders import align, take_rows
 from tritrain.features.rows import Rows
 from tritrain.learners.blas import thread_pools
+from tritrain.learners.threads import fit_threads
 from tritrain.methods.core.parameters import JOBS, whole_number
 from tritrain.targets import UNLABELED
 
@@ -82,7 +83,9 @@ class Experiment:
 
         report = progress or (lambda done, total: None)
         report(len(outcomes), len(runs))
-        batches = self._batches(run for run in runs if run not in outcomes)
+        batches = list(self._batches(run for run in runs if run not in outcomes))
+        if len(batches) == 1 and n_jobs is not None:  # Another process would only start slowly.
+            batches[0][2]["n_threads"], n_jobs = joblib.effective_n_jobs(n_jobs), 1
         for finished in joblib.Parallel(n_jobs, return_as="generator_unordered")(batches):
             outcomes |= finished
             if store is not None:  # A failure is not kept, so that it is tried again.
@@ -150,23 +153,38 @@ def _row(run: Run, n_labels: int, outcome: Outcome) -> dict[str, Any]:
 
 
 def _run_batch(
-    problem: Problem, protocol: Protocol, repeat: int, work: dict[Run, Contender]
+    problem: Problem,
+    protocol: Protocol,
+    repeat: int,
+    work: dict[Run, Contender],
+    n_threads: int = 1,
 ) -> dict[Run, Outcome]:
     splits, seed = protocol.splits(problem, repeat), protocol.method_seed(repeat)
     predicted = {run: np.full(len(problem.codes), UNLABELED) for run in work}
     failures: dict[Run, Outcome] = {}
-    # One thread, since sums come out differently when threads share them.
-    with thread_pools().limit(limits=1), warnings.catch_warnings(action="ignore"):
-        for train, test in splits:
-            fold = _Fold(problem, train, test)
-            sizes = {run.size for run in work}
-            shown = {size: protocol.show(problem.codes[train], size, repeat) for size in sizes}
-            for run in [run for run in work if run not in failures]:
-                try:
-                    predicted[run][test] = fold.predict(work[run], shown[run.size], seed)
-                except Exception as error:  # Whatever one method does, the others go on.
-                    kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-                    failures[run] = f"{kind}{error}"
+
+    def test_fold(split: tuple[np.ndarray, np.ndarray]) -> dict[Run, Outcome]:
+        (train, test), fold = split, _Fold(problem, *split)
+        failed: dict[Run, Outcome] = {}
+        sizes = {run.size for run in work}
+        shown = {size: protocol.show(problem.codes[train], size, repeat) for size in sizes}
+        for run in [run for run in work if run not in failures]:
+            try:
+                predicted[run][test] = fold.predict(work[run], shown[run.size], seed)
+            except Exception as error:  # Whatever one method does, the others go on.
+                kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+                failed[run] = f"{kind}{error}"
+        return failed
+
+    in_threads = n_threads > 1 and all(each.is_thread_safe for each in work.values())
+    # One thread for a fit, since sums come out differently when threads share them.
+    with (
+        thread_pools().limit(limits=1),
+        warnings.catch_warnings(action="ignore"),
+        fit_threads(n_threads) as threads,
+    ):
+        for failed in threads.map(test_fold, splits) if in_threads else map(test_fold, splits):
+            failures = failed | failures
     tested = np.concatenate([test for _, test in splits])
     return {run: score(problem.codes[tested], predicted[run][tested]) for run in work} | failures
 

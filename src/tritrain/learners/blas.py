@@ -4,6 +4,7 @@ NumPy and SciPy each bring a pool of threads. Work that passes between them on s
 makes the two pools wait for each other, and can run many times slower than on one thread.
 """
 
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
@@ -34,6 +35,10 @@ def one_blas_thread() -> Iterator[None]:
                 _limit.close()
 
 
-@cache
 def thread_pools() -> ThreadpoolController:
+    return _find_pools(with_openmp="sklearn" in sys.modules)
+
+
+@cache
+def _find_pools(with_openmp: bool) -> ThreadpoolController:
     return ThreadpoolController()
