@@ -74,11 +74,11 @@ def column_view(rows: Rows, position: int, name: str) -> Any:
     if isinstance(column, Worded) and name == TERMS:
         if not (words := column.words) or not words.width:
             return None
-        return rows.cached((position, name), lambda: words.tfidf(_texts(rows, position), _RARITY))
+        return rows.cached((position, name), lambda: words.tfidf(column_texts(rows, position), _RARITY))
     if name == TERMS:
         return None
     if isinstance(column, Worded) and column.sentences and name == MEANING:
-        points = column.sentences.encode(_texts(rows, position)).astype(float)
+        points = column.sentences.encode(column_texts(rows, position)).astype(float)
     else:
         points = rows.matrix[:, rows.embedded & (rows.source == position)]
     if isinstance(column, Worded):
@@ -104,7 +104,7 @@ def with_meaning_in_matrix(rows: Rows) -> Rows:
     return rows.cached("with meaning", build) if meaning_columns(rows) else rows
 
 
-def _texts(rows: Rows, position: int) -> pa.Array:
+def column_texts(rows: Rows, position: int) -> pa.Array:
     column = viewed_columns(rows)[position]
     assert isinstance(column, Worded)
     return rows.cached(
