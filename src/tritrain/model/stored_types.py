@@ -68,4 +68,13 @@ STORED_TYPES = {
     "discriminant": "learners.linear.discriminant.Discriminant",
     "kernel ridge": "learners.linear.kernel_ridge.KernelRidge",
     "rank transform": "learners.warp.RankWarp",
+    # Tags.
+    "model of tags": "model.tag_model.TagModel",
+    "notation of tags": "targets.tags.notation.Notation",
+    "calibration of tags": "targets.tags.calibration.TagCalibration",
+    "member for each tag": "methods.tags.learning.EachTag",
+    "sum for tags": "methods.tags.trio.TagSum",
+    "columns for tags": "methods.tags.plain.PlainScores",
+    "text for tags": "methods.tags.text.TextScores",
+    "keywords": "methods.tags.keywords.Keywords",
 }

@@ -4,6 +4,8 @@ What a label tells is measured as in a Gaussian process: by how much it shrinks 
 every other row. That is large in a dense region, and falls once a row near it is labeled.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 from scipy.linalg import blas
@@ -21,8 +23,12 @@ _NOISE = 0.1
 _FOCUS = (1.5, 20)  # The least and the greatest power of the rank.
 _LABELS_PER_FOCUS = 10
 
+Doubt = Callable[[np.ndarray, int], np.ndarray]  # From probabilities and the number of labels.
 
-def choose_queries(fit: Fit, n: int, rng: np.random.Generator) -> np.ndarray:
+
+def choose_queries(
+    fit: Fit, n: int, rng: np.random.Generator, doubt_of: Doubt | None = None
+) -> np.ndarray:
     """Positions of up to `n` unlabeled rows, best first.
 
     A copy of a row that is labeled or already chosen comes only after every other row.
@@ -36,7 +42,7 @@ def choose_queries(fit: Fit, n: int, rng: np.random.Generator) -> np.ndarray:
         return free[:n]
     doubt = np.ones(len(pool))
     if fit.can_learn:
-        doubt = _doubt(fit.probabilities(rows.take(pool)), len(labeled))
+        doubt = (doubt_of or _doubt)(fit.probabilities(rows.take(pool)), len(labeled))
     order = np.argsort(rng.exponential(size=len(pool)) / doubt)
     drawn, candidates = pool[order], pool[order[:_SAMPLE]]
     picks = candidates[

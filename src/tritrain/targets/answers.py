@@ -21,6 +21,7 @@ from tritrain.tables.names import (
     predicted_column,
 )
 from tritrain.targets.marks import BLANKS
+from tritrain.targets.tags.splitting import listed, loose_key
 
 _STEPS, _CHECKS = 10_000, 1_000
 _FEWEST_RENAMED = 20
@@ -112,15 +113,22 @@ def with_corrections(answers: pd.DataFrame, corrected: pd.Series) -> pd.DataFram
 
 
 def differing(cells: pd.Series, others: pd.Series) -> np.ndarray:
-    """Where the first has a label, and the second has another or none."""
-    mine, theirs = (
-        np.array(list(map(_check, each.spellings)))[each.distinct[0]]
-        for each in map(Cells, (cells, others))
-    )
-    return (mine != theirs) & (mine != _check(""))
+    """Where the first has a label, and the second has another or none. Tags have no order."""
+    both = Cells(cells), Cells(others)
+    mine, theirs = (np.array(list(map(_check, each.spellings)))[each.distinct[0]] for each in both)
+    differs = (mine != theirs) & (mine != _check(""))
+    if len(rows := np.flatnonzero(differs & (theirs != _check("")))):
+        mine, theirs = (
+            np.array(list(map(loose_key, each.spellings)), object)[each.distinct[0][rows]]
+            for each in both
+        )
+        differs[rows] = mine != theirs
+    return differs
 
 
 def _check(label: str) -> int:
     """From 1 to 999. It leaves out what a spreadsheet changes: case, marks and apostrophes."""
+    if (items := listed(label)) is not None:  # Each format spells a list in its own way.
+        label = str(sorted(map(str, items)))
     label = tidy(label.lstrip("'")).casefold().replace(",", ".")
     return zlib.crc32(b"" if label in BLANKS else label.encode()) % (_CHECKS - 1) + 1

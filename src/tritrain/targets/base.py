@@ -30,6 +30,8 @@ class Score:
     labeled: int = 0
     right: int = 0
     unknown: int = 0  # Labels that the model never saw.
+    # By tag, among the labeled rows: how many have it and get it, get it, and have it.
+    matches: np.ndarray = field(default_factory=lambda: np.zeros((3, 1), int))
 
     def __add__(self, other: Self) -> Self:
         return type(self)(**{name: mine + vars(other)[name] for name, mine in vars(self).items()})

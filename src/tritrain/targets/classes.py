@@ -126,7 +126,10 @@ def read_classes(
         cells = pd.concat([cells.astype(object), pd.Series(named, dtype=object, name=cells.name)])
     column = Cells(cells)
     subject = "The target" if cells.name is None else f"The target {str(cells.name)!r}"
-    is_mark = _unlabeled(column, options.unlabeled)
+    is_mark, noun = (
+        _unlabeled(column, options.unlabeled),
+        "tag" if options.task == "tags" else "class",
+    )
     groups = group_spellings(column, ~is_mark, options.label_case)
     is_categorical = name_key(cells.name) in map(name_key, options.categorical)
     if not (named or is_categorical or options.task):
@@ -141,17 +144,17 @@ def read_classes(
         rows = [_first_row(column, form, row_numbers) for form in forms]
         raise InputError(
             f"{subject} has the labels {quoted(forms)} (rows {', '.join(rows[:12])}), which "
-            "differ only in case. Pass --label-case merge if they are one class, or "
+            f"differ only in case. Pass --label-case merge if they are one {noun}, or "
             "--label-case keep if they are not."
         )
     slips = find_slips(dict(zip(groups.names, groups.counts, strict=True)))
     slips = {slip: usual for slip, usual in slips.items() if not _is_named(slip, named)}
     if sum(groups.counts) == n_rows:  # With nothing to fill in, no slip can spread.
         slips = {}
-    notes = _notes(groups, options) + [
+    notes = _notes(groups, options, noun) + [
         f"The label {slip!r} (row {_first_row(column, tidy(slip), row_numbers)}) looks like a "
-        f"slip for {usual!r}, so it was not learned from. Correct it or, if it is a class, name it "
-        "in --classes."
+        f"slip for {usual!r}, so it was not learned from. Correct it or, if it is a {noun}, "
+        "name it in --classes."
         for slip, usual in slips.items()
     ]
     kept = [i for i, name in enumerate(groups.names) if name not in slips]
@@ -254,18 +257,18 @@ def _as_stored(column: Cells, codes: np.ndarray) -> tuple[Label, ...] | None:
     return tuple(float(spell(label)) for label in stored)  # As shown, even in single precision.
 
 
-def _notes(groups: Groups, options: ColumnOptions) -> list[str]:
+def _notes(groups: Groups, options: ColumnOptions, noun: str) -> list[str]:
     notes = []
     if groups.merged:
         notes.append(
-            f"Spellings of a label were read as one class, named by the first: "
+            f"Spellings of a label were read as one {noun}, named by the first: "
             f"{groups.describe_merged()}. --label-case keep tells upper from lower case."
         )
     suspects = MISSING_MARKS | {"unlabelled"}
     for name, count in zip(groups.names, groups.counts, strict=True):
         if options.unlabeled is None and name.lower() in suspects:
             notes.append(
-                f"The label {name!r} (in {count:,} of the rows) was read as a class. If it marks "
+                f"The label {name!r} (in {count:,} of the rows) was read as a {noun}. If it marks "
                 f"unlabeled rows, pass --unlabeled {name!r}."
             )
     return notes

@@ -17,7 +17,7 @@ _PLACEHOLDER = re.compile(
     r"|missing|blank|empty|n/a|n\.a\.?|na|nan|null|<na>|#n/a|\\n|[(\[<](blank|empty|none|null)[)\]>]"
     r"|-9{2,4}|unbekannt|inconnu|desconocido|未知|待定|未标注|未分类|不明"
 )
-_PLACEHOLDER_SHARE = 0.6
+PLACEHOLDER_SHARE = 0.6
 _SLIP_RARITY = 4
 _MOST_SLIPS = 2
 
@@ -33,7 +33,7 @@ def doubtful_mark(counts: Mapping[str, int], n_blank: int) -> str | None:
     for label, count in counts.items():
         if tidy(label) == "-1" and count >= n_blank:
             return label
-    fill_most = sum(marks.values()) >= _PLACEHOLDER_SHARE * (n_blank + sum(counts.values()))
+    fill_most = sum(marks.values()) >= PLACEHOLDER_SHARE * (n_blank + sum(counts.values()))
     return max(marks, key=marks.__getitem__) if marks and fill_most else None
 
 

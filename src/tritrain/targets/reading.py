@@ -7,8 +7,11 @@ import numpy as np
 import pandas as pd
 
 from tritrain.columns.options import ColumnOptions
+from tritrain.errors import InputError
+from tritrain.tables.names import name_key, quoted
 from tritrain.targets.base import Labels
 from tritrain.targets.classes import read_classes
+from tritrain.targets.tags.reading import like_tags, read_tags
 
 
 def read_labels(
@@ -25,6 +28,15 @@ def read_labels(
     `n_rows` is the size of the whole table, if these cells are its labels and some of its blanks.
     The `named` classes or tags count, whether or not a row has them.
     """
+    if options.task == "tags":
+        return read_tags(cells, options, row_numbers=row_numbers, n_rows=n_rows, named=named)
+    is_categorical = name_key(cells.name) in map(name_key, options.categorical)
+    if not (options.task or is_categorical) and (example := like_tags(cells, options, named)):
+        raise InputError(
+            f"The target {str(cells.name)!r} has labels such as {quoted([example])}, which look "
+            "like several tags each. Pass --task tags if a row can have several, or --task classes "
+            "if each label is one class."
+        )
     return read_classes(
         cells,
         options,

@@ -16,7 +16,7 @@ ENOUGH_DRAWN = 30  # Random rows that can speak for the table, whatever the othe
 _IF_HARD = 0.75  # Hiding a row that was picked for its difficulty costs more than a usual one.
 _IF_EASY = 1.7
 _IF_DOUBTED = 1.15
-_UNVOUCHED = 0.3  # The reserve where the labels speak for a corner of the table only.
+UNVOUCHED = 0.3  # The reserve where the labels speak for a corner of the table only.
 _PICKED_WORTH = 0.2
 _VOID_STRENGTH, _MOST_DOUBT = 1.5, 0.5
 
@@ -54,7 +54,7 @@ def fit_confidence(
     elif sampling.kind != "random" or sampling.void is not None:
         temperature = max(temperature, _IF_DOUBTED)
     if sampling.kind in ("apart", "block", "per class"):
-        reserve = max(reserve, _UNVOUCHED)
+        reserve = max(reserve, UNVOUCHED)
     if support and sampling.void is not None:
         support = support.doubting(
             rows.take(folds.probe), np.minimum(_VOID_STRENGTH * sampling.void, _MOST_DOUBT)

@@ -69,14 +69,15 @@ def copies(n_copies: int) -> str | None:
     return f"{n_copies:,} labeled rows are near copies of other labeled rows, and count with those."
 
 
-def too_few_labels(folds: Folds, n_classes: int) -> str | None:
+def too_few_labels(folds: Folds, n_classes: int = 0) -> str | None:
     """Why the labels cannot support an estimate, or None if they can."""
     n_labels, n_units = len(folds.labels), int(folds.units.max(initial=-1)) + 1
     needed = min(max(_FEWEST_LABELS, _FEWEST_PER_CLASS * n_classes), _ENOUGH_LABELS)
     if n_labels < needed:
+        subject = f"{n_classes} classes need" if n_classes else "it takes"
         return (
             f"The model has too few labels to estimate accuracy: {n_labels} that can test it, "
-            f"where {n_classes} classes need at least {needed}. Its confidences are rough."
+            f"where {subject} at least {needed}. Its confidences are rough."
         )
     if n_units < _FEWEST_UNITS:
         return (

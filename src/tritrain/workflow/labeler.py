@@ -24,7 +24,7 @@ from tritrain.workflow.result import LabelResult
 from tritrain.workflow.session.saving.labels_file import read_head
 from tritrain.workflow.session.saving.matched import with_saved_labels
 from tritrain.workflow.summary import map_points, summarize
-from tritrain.workflow.table.edits import Edits, LabelFile, corrected_answers
+from tritrain.workflow.table.edits import Edits, LabelFile, corrected_answers, label_cells
 from tritrain.workflow.table.origin import Origin
 from tritrain.workflow.table.recipe import Recipe, split_options
 from tritrain.workflow.table.state import TableState
@@ -131,17 +131,19 @@ class Labeler:
     def set_labels(self, labels: Mapping[Hashable, Any] | pd.Series, vouch: bool = True) -> None:
         """Give rows their labels, by the index of `suggest`'s rows. None clears a label.
 
-        If one of them is refused, none is set. With `vouch=False` they teach the model but never
-        test it, which suits rows that a search found.
+        Tags are a list or their text, and an empty list says that a row has none. If one label
+        is refused, none is set. With `vouch=False` they teach the model but never test it, which
+        suits rows that a search found.
         """
         if not isinstance(labels, Mapping | pd.Series):
             raise InputError(
                 "set_labels takes a Series or a dict, from a row's index to its label."
             )
-        keys, values = list(labels.keys()), [label for _, label in labels.items()]
-        for label in values:
-            if not pd.api.types.is_scalar(label):
-                raise InputError(f"A label is a word or a number, not {label!r}.")
+        target, column = self.state.labels.target, self.state.table.cells[self.target]
+        keys, values = (
+            list(labels.keys()),
+            label_cells([v for _, v in labels.items()], target, column),
+        )
         positions = self.source.positions(keys)
         edits = self.state.edits.updated(pd.Series(values, positions, object), vouch)
         state = self.state.with_edits(edits)

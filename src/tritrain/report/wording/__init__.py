@@ -3,8 +3,9 @@
 from tritrain.report.sentences import Summary
 from tritrain.report.wording.base import Wording
 from tritrain.report.wording.classes import ClassWording
+from tritrain.report.wording.tags import TagWording
 
-_WORDINGS: dict[str, type[Wording]] = {"classes": ClassWording}
+_WORDINGS: dict[str, type[Wording]] = {"classes": ClassWording, "tags": TagWording}
 
 
 def wording(summary: Summary) -> Wording:

@@ -1,6 +1,6 @@
 """The findings about a target of classes."""
 
-from tritrain.report.sentences import count, interval, percent, promise, rows_range
+from tritrain.report.sentences import Summary, count, interval, percent, promise, rows_range
 from tritrain.report.wording.base import Figures, Wording
 
 _MOST_RARE = 3
@@ -16,6 +16,11 @@ _VERDICTS = {
 
 
 class ClassWording(Wording):
+    noun = "class"
+
+    def main_figure(self) -> Summary:
+        return self.summary["accuracy"]
+
     def trust(self) -> str:
         summary, found = self.summary, self.summary["accuracy"]
         if found is None:

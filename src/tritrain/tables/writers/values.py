@@ -72,7 +72,7 @@ def _is_text(kind: pa.DataType) -> bool:
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, np.generic):
-        value = value.item()
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
     is_nan = isinstance(value, float) and value != value
     return None if is_nan or value is pd.NA or value is pd.NaT else value

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_FEWEST_FOR_A_RATE = 5
+FEWEST_FOR_A_RATE = 5
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ def counted_rates(confusion: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Precision and recall on random labels, and NaN where too few rows bear on one."""
     totals = confusion.sum(axis=0), confusion.sum(axis=1)
     precision, recall = (
-        confusion.diagonal() / np.where(total >= _FEWEST_FOR_A_RATE, total, np.nan)
+        confusion.diagonal() / np.where(total >= FEWEST_FOR_A_RATE, total, np.nan)
         for total in totals
     )
     return precision, recall

@@ -2,9 +2,17 @@
 
 import numpy as np
 
-from tritrain.trust.estimates.accuracy import Z
+from tritrain.trust.estimates.accuracy import Interval, Z
 
 _UNSEEN_ERRORS = 0.5  # A class that no tested row was mistaken for may be, one time in so many.
+
+
+def as_rows(counts: np.ndarray) -> tuple[Interval, ...]:
+    """Estimates and the ends of their intervals, as whole numbers."""
+    return tuple(
+        Interval(round(mid), min(int(low), round(mid)), max(int(np.ceil(high)), round(mid)))
+        for mid, low, high in counts.T.tolist()
+    )
 
 
 def prediction_powered(

@@ -108,14 +108,10 @@ def find_figures(
             accuracy.estimate, float(accuracy.low * kept), min(accuracy.high + lowered, 1)
         )
         shares[1] *= 1 - sampling.unseen * (sampling.void is not None)
-    rows = given + n_unlabeled * shares
     return Figures(
         confusion,
         classes.score_classes(given, rates),
         accuracy,
         evidence.coverage(),
-        tuple(
-            Interval(round(mid), min(int(low), round(mid)), max(int(np.ceil(high)), round(mid)))
-            for mid, low, high in rows.T.tolist()
-        ),
+        counts.as_rows(given + n_unlabeled * shares),
     )

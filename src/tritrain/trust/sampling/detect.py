@@ -45,13 +45,10 @@ def detect_sampling(
     if not len(folds.probe):
         return Sampling()
     signs, n_classes = Signs.find(rows, folds, held_out, rng), held_out.labeled.shape[1]
-    # A batch from `suggest` has four picked rows for each drawn one. An audit has none.
-    suggested = min(CHECK_EVERY * is_drawn.mean(), 1) if is_drawn.mean() <= 1 / 3 else 0.0
-    easiest, hardest = max(signs.surer, signs.nearer), min(signs.surer, signs.nearer)
-    are_hard = suggested >= _MUCH or (easiest < 0 and hardest < -_BAR)
+    suggested, easiest = _suggested(is_drawn), max(signs.surer, signs.nearer)
+    are_hard, differs = _are_hard(signs, suggested), _differs(signs)
     counts = np.bincount(folds.labels)
     inequality = np.ptp(counts) / counts.mean() if suggested < _MUCH else np.inf
-    differs = min(signs.class_chance, signs.column_chance) < LEVEL or signs.nearer > _BAR
 
     if signs.leaves_range:
         return Sampling("apart", can_estimate=False)
@@ -85,6 +82,36 @@ def detect_sampling(
     if differs or signs.surer > _BAR or void.chance < _VOID_LEVEL:
         return replace(doubted, kind="selected", can_estimate=False, unseen=0.0)
     return replace(doubted, are_equal=bool(inequality == 0))
+
+
+def detect_by_signs(
+    rows: Rows, folds: Folds, held_out: HeldOut, is_drawn: np.ndarray, rng: np.random.Generator
+) -> Sampling:
+    """The same for a target without classes. A row's largest answer says how sure the model is."""
+    if not len(folds.probe):
+        return Sampling()
+    signs, suggested = Signs.find(rows, folds, held_out, rng), _suggested(is_drawn)
+    if signs.leaves_range:
+        return Sampling("apart", can_estimate=False)
+    if _are_hard(signs, suggested):
+        return Sampling("selected", hard=suggested * (1 - 1 / CHECK_EVERY) or 1.0)
+    if _differs(signs) or signs.surer > _BAR:
+        return Sampling("block" if signs.is_block else "selected", can_estimate=False)
+    return Sampling()
+
+
+def _suggested(is_drawn: np.ndarray) -> float:
+    """A batch from `suggest` has four picked rows for each drawn one. An audit has none."""
+    return min(CHECK_EVERY * is_drawn.mean(), 1) if is_drawn.mean() <= 1 / 3 else 0.0
+
+
+def _are_hard(signs: Signs, suggested: float) -> bool:
+    easiest, hardest = max(signs.surer, signs.nearer), min(signs.surer, signs.nearer)
+    return suggested >= _MUCH or (easiest < 0 and hardest < -_BAR)
+
+
+def _differs(signs: Signs) -> bool:
+    return min(signs.class_chance, signs.column_chance) < LEVEL or signs.nearer > _BAR
 
 
 def _with_faint_signs(void: Void, ease: float, n_labeled: int, n_classes: int) -> Sampling:

@@ -9,6 +9,7 @@ from tritrain.model.table_model import as_cells
 from tritrain.tables import ReadOptions
 from tritrain.tables.names import earlier_column
 from tritrain.tables.sources import Source, frame_source, open_source
+from tritrain.tables.writers.values import python_values
 from tritrain.targets.answers import earlier_answers
 
 
@@ -30,6 +31,10 @@ def with_answers(frame: Any, cells: pd.DataFrame, target: str, edited: list[str]
             ("",) * (kept.columns.nlevels - 1),
         )
         for name, column in added.items():
+            if isinstance(column.dtype, pd.ArrowDtype) and column.dtype.type is list:
+                column = pd.Series(
+                    python_values(column), dtype=object
+                )  # As pandas' users hold lists.
             kept[own.get(name, (name, *padding) if padding else name)] = column.array
         return kept
 

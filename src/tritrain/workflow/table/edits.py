@@ -1,12 +1,14 @@
 """Labels that are not in the table: set from Python, or typed into a file from `suggest`."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from tritrain.columns import ColumnOptions, Schema
 from tritrain.errors import InputError
@@ -14,7 +16,11 @@ from tritrain.tables import ReadOptions, Table, read_table
 from tritrain.tables.cells import spell
 from tritrain.tables.names import ROW_COLUMN, earlier_column, find_column, quoted
 from tritrain.targets.answers import answer_cells, corrections, differing
+from tritrain.targets.base import Target
 from tritrain.targets.classes import Classes, has_label
+from tritrain.targets.tags import splitting
+from tritrain.targets.tags.notation import split_all
+from tritrain.targets.tags.target import Tags
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +49,30 @@ class Edits:
         column = column.copy()
         column.loc[labels.index] = labels.array
         return cells.assign(**{self.target: column})
+
+
+def label_cells(labels: list[Any], target: Target, column: pd.Series) -> list[Any]:
+    """Labels from Python as cells. A list of tags becomes text if that is what the column holds."""
+    is_text = isinstance(column.dtype, pd.StringDtype) or (
+        not splitting.holds_lists(column) and has_label(column, ColumnOptions()).any()
+    )
+
+    def cell(label: Any) -> Any:
+        if pd.api.types.is_scalar(label):
+            return label
+        if not (splitting.is_collection(label) and all(map(pd.api.types.is_scalar, label))):
+            raise InputError(f"A label is a word, a number or a list of tags, not {label!r}.")
+        if not isinstance(target, Tags):
+            raise InputError(
+                f"A label is a word or a number, not {label!r}. For several tags a row, pass "
+                "task='tags'."
+            )
+        text = splitting.as_text(label)
+        return (
+            target.join_whole(splitting.listed(text) or []) if is_text else splitting.listed(text)
+        )
+
+    return list(map(cell, labels))
 
 
 def corrected_answers(
@@ -76,8 +106,16 @@ def corrected_answers(
     return answers[rows].astype(object), notes
 
 
+def _is_same(known: Any, label: str, task: str | None) -> bool:
+    if task == "tags":
+        return splitting.loose_key(splitting.as_text(known)) == splitting.loose_key(label)
+    return Classes("", (known,)).codes(pd.Series([label]))[0] == 0
+
+
 def _of_one_type(column: pd.Series, labels: pd.Series) -> tuple[pd.Series, pd.Series]:
     """A column of numbers stays one if the labels are numbers. Any other holds them as they are."""
+    if splitting.holds_lists(column) or splitting.holds_lists(labels):
+        return _as_lists(column, labels)
     if column.dtype.kind == "b":
         labels = _as_stored(labels, [True, False])
     elif column.dtype == object or isinstance(column.dtype, pd.CategoricalDtype):
@@ -103,6 +141,18 @@ def _of_one_type(column: pd.Series, labels: pd.Series) -> tuple[pd.Series, pd.Se
     if not isinstance(column.dtype, pd.StringDtype):
         column = column.astype(object).map(spell, na_action="ignore").astype("str")
     return column, labels.map(spell, na_action="ignore").astype(column.dtype)
+
+
+def _as_lists(column: pd.Series, labels: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """Tags that were typed as text join a column of lists as lists."""
+    texts = labels[has_label(labels, ColumnOptions())].map(splitting.as_text)
+    lists = texts.map(split_all(texts.value_counts().to_dict())).reindex(labels.index)
+    lists = lists.astype(object).where(lists.notna(), None)
+    if isinstance(column.dtype, pd.ArrowDtype) and column.dtype.type is list:
+        with suppress(pa.ArrowException):
+            typed = pa.array(lists.tolist()).cast(column.dtype.pyarrow_dtype)
+            return column, pd.Series(pd.arrays.ArrowExtensionArray(typed), labels.index)
+    return pd.Series(column.tolist(), column.index, object, column.name), lists
 
 
 def _as_stored(labels: pd.Series, values: Iterable[Any]) -> pd.Series:
@@ -160,7 +210,7 @@ class LabelFile:
         for position, (number, label) in zip(column.index, self.labels.items(), strict=True):
             if position not in known:
                 known[position] = new[position] = label
-            elif Classes("", (known[position],)).codes(pd.Series([label]))[0] != 0:
+            elif not _is_same(known[position], label, options.task):
                 raise InputError(
                     f"Row {number} is labeled {known[position]!r}, but {self.path} says "
                     f"{label!r}. Correct one of the two."

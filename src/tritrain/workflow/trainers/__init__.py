@@ -2,5 +2,6 @@
 
 from tritrain.workflow.trainers.base import Trainer
 from tritrain.workflow.trainers.classes import ClassTrainer
+from tritrain.workflow.trainers.tags import TagTrainer
 
-TRAINERS: dict[str, type[Trainer]] = {"classes": ClassTrainer}
+TRAINERS: dict[str, type[Trainer]] = {"classes": ClassTrainer, "tags": TagTrainer}

@@ -20,6 +20,11 @@ from tritrain.workflow.progress import Progress
 from tritrain.workflow.table.dataset import Dataset
 from tritrain.workflow.table.recipe import Recipe
 
+NAMES_ALONE = (
+    " Names alone do only if there are two or more, they are words rather than codes, and a text "
+    "is read by its meaning."
+)
+
 Locate = Callable[[int], dict[str, Any]]  # Where a row of the fit is in the user's files.
 
 

@@ -26,13 +26,9 @@ from tritrain.trust.fit import Fit
 from tritrain.trust.insight import column_influence
 from tritrain.trust.payoff import gain_from_doubling
 from tritrain.workflow.progress import Progress
-from tritrain.workflow.trainers.base import Locate, Outcome, Trainer
+from tritrain.workflow.trainers.base import NAMES_ALONE, Locate, Outcome, Trainer
 
 _RARE, _RARER = 0.1, 4  # Under this share, and under an even share by this factor.
-_NAMES_ALONE = (
-    " Names alone do only if there are two or more, they are words rather than codes, and a text "
-    "is read by its meaning."
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +101,7 @@ class ClassTrainer(Trainer):
             if not fit.can_learn:
                 require_classes(n_seen)
         except InputError as error:
-            return str(error) + _NAMES_ALONE * (len(fit.classes) > n_seen)
+            return str(error) + NAMES_ALONE * (len(fit.classes) > n_seen)
         return None
 
     def teach(self, n: int, rng: np.random.Generator) -> np.ndarray:

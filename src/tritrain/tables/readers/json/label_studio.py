@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-_BETWEEN_CHOICES = "; "
+_BETWEEN_CHOICES, _NO_CHOICE = "; ", "none"
 
 
 def is_export(columns: dict[str, list[Any]]) -> bool:
@@ -18,12 +18,14 @@ def choices(tasks: list[Any]) -> tuple[list[dict[str, Any]], list[str]]:
 
     Ground truth counts alone. Otherwise the most common answer wins, and a tie gives none.
     """
-    answers, n_ties = [], 0
+    answers, n_ties, of_tags = [], 0, _questions_of_tags(tasks)
     for task in tasks:
         annotations = [each for each in _objects(task) if not each.get("was_cancelled")]
         votes: dict[str, Counter[Any]] = defaultdict(Counter)
         for annotation in [each for each in annotations if each.get("ground_truth")] or annotations:
-            for question, answer in _answers(annotation):
+            given = list(_answers(annotation))
+            given += [(question, _NO_CHOICE) for question in sorted(of_tags - dict(given).keys())]
+            for question, answer in given:
                 votes[question][answer] += 1
         answers.append({question: _majority(counts) for question, counts in votes.items()})
         n_ties += None in answers[-1].values()
@@ -33,6 +35,17 @@ def choices(tasks: list[Any]) -> tuple[list[dict[str, Any]], list[str]]:
     if n_ties:
         decisions.append(f"Tasks left unlabeled because their annotations are tied: {n_ties:,}.")
     return answers, decisions
+
+
+def _questions_of_tags(tasks: list[Any]) -> set[str]:
+    """Those that take several choices. To submit none of them is an answer too."""
+    found = set()
+    for annotation in (each for task in tasks for each in _objects(task)):
+        for result in _objects(annotation.get("result")):
+            match result:
+                case {"from_name": str(question), "value": {"choices": [_, _, *_]}}:
+                    found.add(question)
+    return found
 
 
 def _answers(annotation: dict[str, Any]) -> Iterator[tuple[str, Any]]:

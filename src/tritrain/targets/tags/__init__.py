@@ -1,0 +1,1 @@
+"""A target of tags: any number of them in each row, in any order."""

@@ -1,0 +1,151 @@
+"""How a column writes its tags, which is how the answers are written too."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+from tritrain.tables.cells import spell
+from tritrain.targets.tags import splitting
+from tritrain.targets.tags.splitting import COMMA, HASH, NO_TAG, SLASH, STRONG, WEAK, cut, key
+
+Form = Literal["joined", "hashtags", "python text", "json text", "lists"]
+
+_USUAL = "; "
+
+
+@dataclass(frozen=True)
+class Notation:
+    form: Form = "joined"
+    separator: str = _USUAL
+    no_tag: str = NO_TAG
+
+    @classmethod
+    def of(cls, cells: Mapping[str, list[Any]], counts: Mapping[str, int], are_lists: bool) -> Self:
+        """The commonest habits among these texts, each given with its tags."""
+        forms: Counter[Form] = Counter()
+        separators, words = Counter[str](), Counter[str]()
+        for text, tags in cells.items():
+            if (items := splitting.listed(text)) is not None:
+                forms["python text" if text[1:2] == "'" else "json text"] += counts[text] * bool(
+                    items
+                )
+            elif not tags:
+                words[text] += counts[text] * splitting.means_no_tag(text)
+            else:
+                forms["hashtags" if splitting.has_hashtags(text) else "joined"] += counts[text]
+                if len(tags) > 1 and (separator := _between(text, tags[0])):
+                    separators[separator] += counts[text]
+        form = "lists" if are_lists else _commonest(forms, "joined")
+        usual = " " if form == "hashtags" else _USUAL
+        return cls(form, _commonest(separators, usual), _commonest(words, NO_TAG))
+
+    def join(self, tags: Sequence[Any]) -> str:
+        """As text. Where a tag would fall apart when read again, that is a list's text."""
+        names = list(map(spell, tags))
+        if self.form == "python text":
+            return repr(list(tags))
+        if self.form == "json text" or any(map(self._breaks, names)):
+            return json.dumps([t if type(t) is int else spell(t) for t in tags], ensure_ascii=False)
+        if self.form == "hashtags" and names:
+            return self.separator.join("#" + name for name in names)
+        return ((self.separator.strip(" ") and self.separator) or _USUAL).join(names) or self.no_tag
+
+    def _breaks(self, name: str) -> bool:
+        weak = [each for each in WEAK if self.form == "lists" or each.search(self.separator)]
+        return splitting.pieces(name) != [name] or any(each.search(name) for each in weak)
+
+
+def _between(text: str, first: str) -> str:
+    """What follows the first tag, as typed."""
+    after = text[text.find(first) + len(first) :]
+    if splitting.has_hashtags(text):
+        return found[0][:-1] if (found := HASH.match(after)) else ""
+    return next((found[0] for each in (STRONG, *WEAK) if (found := each.match(after))), "")
+
+
+def _commonest(counts: Counter[Any], otherwise: Any) -> Any:
+    return max(sorted(+counts), key=counts.__getitem__, default=otherwise)
+
+
+def split_all(counts: Mapping[str, int], named: Iterable[Any] = ()) -> dict[str, list[str | int]]:
+    """Each text's tags. The texts together tell whether a comma or a slash separates tags."""
+    lists = {text: items for text in counts if (items := splitting.listed(text)) is not None}
+    whole = {key(tag) for tags in (named, *lists.values()) for tag in tags}
+    cells = {text: splitting.pieces(text) for text in counts if text not in lists}
+    for separator in WEAK:
+        parts = _parts(cells, counts, separator, whole)
+        cells = {
+            text: [t for p in found for t in parts.get(p, [p])] for text, found in cells.items()
+        }
+    found = cells | lists
+    return {text: [t for t in found[text] if not splitting.means_no_tag(t)] for text in counts}
+
+
+def _parts(
+    cells: Mapping[str, list[str]],
+    counts: Mapping[str, int],
+    separator: re.Pattern[str],
+    whole: set[str],
+) -> dict[str, list[str]]:
+    """The pieces that this separator cuts: all, if it is the usual one, or those of known tags."""
+    every = {piece for found in cells.values() for piece in found}
+    parts = {p: cut(p, separator) for p in every if separator.search(p) and key(p) not in whole}
+    uses = Counter(
+        key(part) for each in {key(p): parts[p] for p in parts}.values() for part in each
+    )
+    known = whole | set(map(key, every - parts.keys())) | {k for k, n in uses.items() if n > 1}
+    # Where a stronger separator is used beside it, or more often, it may be part of a tag.
+    stronger = [text for text, found in cells.items() if len(found) > 1]
+    own = [text for text, found in cells.items() if parts.keys() & set(found)]
+    is_usual = not set(stronger) & set(own) and (
+        sum(map(counts.__getitem__, own)) > sum(map(counts.__getitem__, stronger))
+    )
+
+    def is_cut(found: list[str]) -> bool:
+        are_known = [key(part) in known for part in found]
+        is_abbreviation = separator is SLASH and min(map(len, found), default=0) == 1  # I/O
+        return all(are_known) or (is_usual and (any(are_known) or not is_abbreviation))
+
+    return {piece: found for piece, found in parts.items() if is_cut(found)}
+
+
+def look_like_tags(texts: Iterable[str]) -> bool:
+    """Whether these distinct labels are combinations of the same few parts.
+
+    >>> look_like_tags(["late", "late, rude", "rude"]), look_like_tags(["Doe, Jo", "Doe, Al"])
+    (True, False)
+    """
+    texts = [text for text in texts if text]
+    for text in texts:
+        items = splitting.listed(text)
+        is_range = items and not any(
+            isinstance(item, str) and key(item).islower() for item in items
+        )
+        if items is not None and len(items) != 1 and not (is_range and len(items) == 2):
+            return True
+        if splitting.has_hashtags(text) and len(cut(text, HASH)) > 1:
+            return True
+    worded = [text for text in texts if not splitting.is_number_like(text)]
+    return (
+        _n_combined(texts, STRONG, 1) > 0
+        or _n_combined(worded, COMMA, 2) > 0
+        or _n_combined(worded, SLASH, 2) > 1
+    )
+
+
+def _n_combined(texts: list[str], separator: re.Pattern[str], fewest: int) -> int:
+    """How many texts have so many parts that also stand alone, or in another place.
+
+    The parts of a name or of a path each keep their place. If most texts do that, none counts.
+    """
+    cells = {tuple(map(key, cut(text, separator))) for text in texts}
+    places: dict[str, set[int | None]] = {}
+    for parts in cells:
+        for place, part in enumerate(parts):
+            places.setdefault(part, set()).add(place if len(parts) > 1 else None)
+    several = [parts for parts in cells if len(set(parts)) > 1]
+    n_found = sum(sum(len(places[part]) > 1 for part in parts) >= fewest for parts in several)
+    return n_found if n_found >= len(several) / 5 else 0

@@ -1,0 +1,1 @@
+"""How far a model of tags can be trusted. `docs/tags.md` explains the figures."""
