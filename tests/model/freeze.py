@@ -53,6 +53,10 @@ if __name__ == "__main__":
         model = tritrain.label(table, "kind", method=method, encoder="words").model
         freeze(method, model, new, cells)
     freeze("meaning", tritrain.label(table, "kind").model, new, cells)
+    tagged = table.assign(kind=table.kind.replace({"a": "a; b", "007": "none"}))
+    for name, method in ("tags", "trio"), ("tags-each", "tri"):
+        model = tritrain.label(tagged, "kind", task="tags", method=method, encoder="words").model
+        freeze(name, model, new, cells)
 
     X, y = rng.normal(size=(60, 3)).round(2), np.arange(60) % 4 - 1
     bare = tritrain.TriTrainingClassifier(random_state=0)

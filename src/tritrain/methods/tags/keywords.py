@@ -46,7 +46,9 @@ def present(terms: Any) -> sparse.csr_array:
     return sparse.csr_array((ones, terms.indices, terms.indptr), terms.shape)
 
 
-def learn_rates(task: TagTask, terms: Any, likeness: np.ndarray | None) -> tuple[np.ndarray, ...]:
+def learn_rates(
+    task: TagTask, terms: Any, likeness: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray]:
     """The rates from the labeled rows' `terms`, and each tested row's sum of them without it.
 
     A term is either a keyword, or its rows have the tag as often as any.

@@ -38,7 +38,7 @@ class Notation:
                 forms["hashtags" if splitting.has_hashtags(text) else "joined"] += counts[text]
                 if len(tags) > 1 and (separator := _between(text, tags[0])):
                     separators[separator] += counts[text]
-        form = "lists" if are_lists else _commonest(forms, "joined")
+        form: Form = "lists" if are_lists else _commonest(forms, "joined")
         usual = " " if form == "hashtags" else _USUAL
         return cls(form, _commonest(separators, usual), _commonest(words, NO_TAG))
 
