@@ -4,6 +4,7 @@ import json
 import sqlite3
 import zipfile
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,10 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.preprocessing import scale
 
 import tritrain
 from tritrain import InputError, Labeler
@@ -109,7 +113,10 @@ def test_a_model_of_text_holds_no_word_but_the_tags(topic_texts, tiny_encoder, t
 def test_a_corrected_answer_in_a_file_becomes_a_label(command, suffix):
     write, read = {
         "csv": (lambda f, p: f.to_csv(p, index=False), lambda p: pd.read_csv(p, dtype=str)),
-        "xlsx": (lambda f, p: f.to_excel(p, index=False), pd.read_excel),
+        "xlsx": (
+            lambda f, p: f.to_excel(p, index=False),
+            partial(pd.read_excel, engine="openpyxl"),
+        ),
         "parquet": (pd.DataFrame.to_parquet, pd.read_parquet),
         "jsonl": (
             lambda f, p: f.to_json(p, orient="records", lines=True),
@@ -196,6 +203,20 @@ def test_suggest_starts_from_nothing_and_finds_a_rare_tag():
     assert labeler.result().summary["sampling"] == "selected"
 
 
+def test_100_labels_beat_logistic_regression_by_3_points_on_real_tags(public_data):
+    music = pd.read_csv(public_data / "tags" / "music-moods.csv").sample(frac=1, random_state=0)
+    has, scaled = music.tags.str.get_dummies("; "), scale(music.drop(columns="tags"))
+    frame = music.assign(tags=music.tags[:100])
+    found = tritrain.label(frame, "tags", task="tags").table.tags_predicted[100:]
+    mine = f1_score(has[100:], found.str.get_dummies("; "), average="micro")
+    for peer in (
+        LogisticRegression(),
+        LogisticRegression(C=30, class_weight="balanced", max_iter=999),
+    ):
+        theirs = OneVsRestClassifier(peer).fit(scaled[:100], has[:100]).predict(scaled[100:])
+        assert mine > f1_score(has[100:], theirs, average="micro") + 0.03
+
+
 def test_why_names_the_column_behind_a_tag():
     row = X[80:].query("x > 1 and w < -0.5 and y < 0 and z < 0").index[0]
     found = Labeler(table(TEXTS), "t", task="tags").why(row)
@@ -255,7 +276,7 @@ def test_a_label_that_lacks_a_plain_tag_is_a_suspect():
     row = X[:200].x.idxmax()
     labels = TEXTS.mask(TEXTS.index == row, "cost")
     suspects = tritrain.label(table(labels, 200), "t", task="tags").summary["suspects"]
-    assert "late" in {each["row"]: each["likelier"] for each in suspects}[row + 1]
+    assert "late" in {each["row"]: each["likelier"] for each in suspects}[row]
 
 
 @pytest.mark.parametrize(

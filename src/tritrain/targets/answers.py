@@ -108,7 +108,9 @@ def corrections(cells: pd.DataFrame, target: str) -> pd.Series | None:
 def with_corrections(answers: pd.DataFrame, corrected: pd.Series) -> pd.DataFrame:
     """These rows show the corrected label, and nothing of the model's."""
     is_corrected, name = answers.index.isin(corrected.index), answers.columns[0]
-    labels = answers[name].astype(object).mask(is_corrected, corrected)
+    cells = answers[name].astype(object).to_numpy(copy=True)  # pandas would turn JSON into text.
+    cells[is_corrected] = corrected.loc[answers.index[is_corrected]].to_numpy()
+    labels = pd.Series(cells, answers.index, object)
     return answers.mask(pd.Series(is_corrected, answers.index), axis=0).assign(**{name: labels})
 
 
