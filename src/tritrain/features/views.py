@@ -74,7 +74,9 @@ def column_view(rows: Rows, position: int, name: str) -> Any:
     if isinstance(column, Worded) and name == TERMS:
         if not (words := column.words) or not words.width:
             return None
-        return rows.cached((position, name), lambda: words.tfidf(column_texts(rows, position), _RARITY))
+        return rows.cached(
+            (position, name), lambda: words.tfidf(column_texts(rows, position), _RARITY)
+        )
     if name == TERMS:
         return None
     if isinstance(column, Worded) and column.sentences and name == MEANING:
