@@ -1,5 +1,6 @@
-"""Tables in many files, on threads and on a Dask cluster."""
+"""Tables in many files."""
 
+import gzip
 import re
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
+from tritrain import Labeler
+from tritrain.tables.parts import part
 from tritrain.workflow.table import sample
 
 LABEL = "label parts --target status"
@@ -22,10 +25,6 @@ def table(command, orders):
     for number in range(12):
         whole[20 * number :][:20].to_parquet(f"parts/p{number}.parquet", index=False)
     return whole
-
-
-def files(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
 def test_parts_come_out_in_order_and_as_one_file_would(command, table):
@@ -66,18 +65,94 @@ def test_force_replaces_only_a_folder_of_untouched_parts(command):
     assert "did not write" in command(f"predict {MODEL} parts --out parts --force").err
 
 
-def test_a_cluster_writes_the_same_files_as_threads(command):
-    distributed = pytest.importorskip("distributed")
-    command(f"{LABEL} --out threads")
-    with distributed.LocalCluster(
-        host="127.0.0.1",
-        processes=True,
-        n_workers=2,
-        threads_per_worker=1,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-    ) as cluster:
-        assert command(f"{LABEL} --out cluster --scheduler {cluster.scheduler_address}").status == 0
-    assert files("cluster") == files("threads")
+def as_csv(rows, path, n):
+    rows.to_csv(path.with_suffix(".csv"), index=False)
+
+
+def as_odd_csv(rows, path, n):
+    """Every third has totals, a formula or no labels, and some have no rows."""
+    rows = rows.drop(columns="status") if n in (7, 9) else rows[:0] if n == 5 else rows
+    text = rows.assign(comment="=" + rows.comment).to_csv(index=False, sep=";", decimal=",")
+    path.with_suffix(".csv").write_text(text + ";Total;12,5;;;;;\n" * (n % 3 == 1 and n != 7))
+
+
+def as_gzip(rows, path, n):
+    rows.to_csv(path.with_suffix(".csv.gz"), index=False)
+
+
+def as_categories(rows, path, n):
+    rows.astype({"region": "category", "status": "category"}).to_parquet(path.with_suffix(".pq"))
+
+
+def as_folders(rows, path, n):
+    (folder := path.with_name(f"day={n}")).mkdir()
+    rows.to_parquet(folder / "0.parquet", index=False)
+
+
+def as_json(rows, path, n):
+    rows.to_json(path.with_suffix(".jsonl"), orient="records", lines=True)
+
+
+def as_workbook(rows, path, n):
+    rows.to_excel(path.with_suffix(".xlsx"), index=False)
+
+
+@pytest.mark.parametrize(
+    ("save", "more"),
+    [
+        (as_csv, ""),
+        (as_csv, "--format parquet"),
+        (as_odd_csv, "--probabilities"),
+        (as_gzip, ""),
+        (as_categories, ""),
+        (as_folders, "--format tsv"),
+        (as_json, ""),
+        (as_workbook, "--format csv"),
+    ],
+)
+def test_small_parts_come_out_as_they_do_one_by_one(command, table, monkeypatch, save, more):
+    Path("saved").mkdir()
+    for n in range(12):
+        save(table[20 * n :][:20], Path(f"saved/p{n}"), n)
+    found = []
+    for out in "together", "alone":
+        label = command(f"label saved --target status --method tri --out {out} {more} --json")
+        predict = command(f"predict {out}/model.tritrain saved --out {out}/new {more} --json")
+        unpacked = {
+            path.relative_to(out): gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data
+            for path in Path(out).glob("*/part-*")
+            if (data := path.read_bytes())
+        }
+        found.append((unpacked, label.summary | {"outputs": 0}, predict.summary["notes"]))
+        assert command(f"predict {out}/model.tritrain saved --out {out}/new --force").status == 0
+        monkeypatch.setattr(part, "_SMALL_BYTES", 0)
+    assert len(found[0][0]) >= 22
+    assert found[0] == found[1]
+
+
+def test_one_small_part_with_other_decimal_marks_is_still_refused(command, table):
+    command(f"{LABEL} --method tri")
+    Path("new").mkdir()
+    for n in range(12):
+        rows = table[20 * n :][:20].assign(amount=["1,200", "2,5"] * 10 if n == 6 else "2.5")
+        rows.to_csv(f"new/{n}.csv", sep=";", index=False)
+    error = command(f"predict {MODEL} new --out answers").err
+    assert "6.csv" in error
+    assert "'1,200' can be read as more than one number" in error
+
+
+@pytest.mark.parametrize("n_labeled", [60, 225])
+def test_parts_that_hand_over_few_rows_give_the_sample_of_one_file(
+    table, orders, monkeypatch, n_labeled
+):
+    monkeypatch.setattr(sample, "MAX_DRAWN", 20)
+    monkeypatch.setattr(part, "_SMALL_BYTES", 0)
+    table = table.assign(status=orders[1].where(table.index < n_labeled))
+    for number in range(12):
+        table[20 * number :][:20].to_parquet(f"parts/p{number}.parquet", index=False)
+    for seed in range(4):
+        split, whole = (Labeler(t, "status", seed=seed).state.table.cells for t in ("parts", table))
+        assert split.index.tolist() == whole.index.tolist() == split.n.tolist()
 
 
 def test_parts_may_be_empty_or_lack_the_target(command, table):

@@ -13,7 +13,7 @@ def test_a_line_cut_short_loses_no_other(tmp_path):
 
 def test_runs_of_other_code_are_not_reused(tmp_path, monkeypatch):
     Checkpoint(tmp_path / "runs").update({"a": [1.0, 1.0]})
-    monkeypatch.setattr(checkpoint, "_source_digest", lambda: "edited")
+    monkeypatch.setattr(checkpoint, "fingerprint", lambda: "edited")
     assert Checkpoint(tmp_path / "runs").get("a") is None
 
 

@@ -109,6 +109,7 @@ def suggest(
         bool,
         typer.Option("--audit", help="Pick a random sample, whose labels will check the model."),
     ] = False,
+    scheduler: options.Scheduler = None,
     json: options.Json = False,
     force: options.Force = False,
     *,
@@ -121,7 +122,7 @@ def suggest(
     from tritrain.workflow.commands import Output, WriteOptions, suggest_rows
 
     with progress_bar() as progress:
-        given = learning | reading | columns | {"progress": progress}
+        given = learning | reading | columns | {"scheduler": scheduler, "progress": progress}
         summary, todo = suggest_rows(
             data,
             target,

@@ -25,6 +25,7 @@ class _Tally:
     examples: tuple[str, ...]  # Of the odd cells, all different.
     first_odd: tuple[str, ...]  # The first of them, with their rows.
     respelled: int  # Cells of another convention than the column's, beside doubtful ones.
+    is_mixed: bool  # Whether doubtful cells stand beside some that follow different conventions.
 
     @classmethod
     def of(cls, found: Finding, rows: RowNumbers) -> "_Tally":
@@ -39,7 +40,8 @@ class _Tally:
         if parsed.doubtful and isinstance(column, Measured) and column.convention:
             respelled = parsed.excess(column.convention)
         counts = count_cells(parsed, column.profile.edges if column.profile else ())
-        return cls(column, counts, tuple(examples), tuple(first), respelled)
+        is_mixed = bool(parsed.doubtful and (respelled or all(parsed.misfits.values())))
+        return cls(column, counts, tuple(examples), tuple(first), respelled, is_mixed)
 
     def __add__(self, other: "_Tally") -> "_Tally":
         return _Tally(
@@ -48,6 +50,7 @@ class _Tally:
             tuple(dict.fromkeys(self.examples + other.examples))[:_EXAMPLES],
             (self.first_odd + other.first_odd)[:_EXAMPLES],
             self.respelled + other.respelled,
+            self.is_mixed or other.is_mixed,
         )
 
 
@@ -66,6 +69,10 @@ class Drift:
         for name, tally in other.tallies.items():
             tallies[name] = tallies[name] + tally if name in tallies else tally
         return Drift(tallies)
+
+    @property
+    def mixes_conventions(self) -> bool:
+        return any(tally.is_mixed for tally in self.tallies.values())
 
     def notes(self) -> list[str]:
         """A sentence for each column that is unlike what the model was trained on."""

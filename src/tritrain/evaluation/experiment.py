@@ -5,6 +5,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib.metadata import version
 from itertools import product
 from typing import Any, NamedTuple
@@ -22,6 +23,7 @@ from tritrain.learners.blas import thread_pools
 from tritrain.learners.threads import fit_threads
 from tritrain.methods.core.parameters import JOBS, whole_number
 from tritrain.targets import UNLABELED
+from tritrain.workflow.workers import Workers
 
 METRICS = ("accuracy", "macro_f1")
 
@@ -64,8 +66,12 @@ class Experiment:
         n_jobs: int | None = None,
         store: Store | None = None,
         progress: Callable[[int, int], None] | None = None,
+        workers: Workers | None = None,
     ) -> tuple[pd.DataFrame, list[str]]:
-        """A row for each run, and notes on what was left out or taken from the store."""
+        """A row for each run, and notes on what was left out or taken from the store.
+
+        The `workers` of a cluster take the place of joblib's processes.
+        """
         JOBS.check("The number of jobs", n_jobs)
         n_labels, notes = self._plan()
         runs = [
@@ -86,7 +92,11 @@ class Experiment:
         batches = list(self._batches(run for run in runs if run not in outcomes))
         if len(batches) == 1 and n_jobs is not None:  # Another process would only start slowly.
             batches[0][2]["n_threads"], n_jobs = joblib.effective_n_jobs(n_jobs), 1
-        for finished in joblib.Parallel(n_jobs, return_as="generator_unordered")(batches):
+        for finished in (
+            workers.map(partial(_call, batches), range(len(batches)), are_small=True)
+            if workers
+            else joblib.Parallel(n_jobs, return_as="generator_unordered")(batches)
+        ):
             outcomes |= finished
             if store is not None:  # A failure is not kept, so that it is tried again.
                 store.update({keys[r]: o for r, o in finished.items() if not isinstance(o, str)})
@@ -139,6 +149,11 @@ class Experiment:
         for (table, repeat, _), batch in batches.items():
             work = {run: contenders[run.method] for run in batch}
             yield joblib.delayed(_run_batch)(problems[table], self.protocol, repeat, work)
+
+
+def _call(batches: list[Any], number: int) -> dict[Run, Outcome]:
+    """By number, so that the tables travel once and not with each batch."""
+    return _run_batch(*batches[number][1])
 
 
 def _row(run: Run, n_labels: int, outcome: Outcome) -> dict[str, Any]:

@@ -49,10 +49,13 @@ _DEFAULTS = ReadOptions()
 
 def read_table(path: str | Path, options: ReadOptions = _DEFAULTS) -> Table:
     """Read a whole file. Whatever is wrong with it raises `InputError`."""
+    return concatenated(list(read_blocks(path, options)))
+
+
+def concatenated(blocks: list[Table]) -> Table:
     import numpy as np
     import pandas as pd
 
-    blocks = list(read_blocks(path, options))
     if len(blocks) == 1:
         return blocks[0]
     return replace(

@@ -4,7 +4,6 @@ import glob
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
@@ -15,37 +14,11 @@ import numpy as np
 import pandas as pd
 
 from tritrain.errors import InputError
-from tritrain.tables import Layout, ReadOptions, Table, format_of, read_blocks, read_table
+from tritrain.tables import Layout, ReadOptions, Table, read_blocks, read_table
 from tritrain.tables.database import Database, is_database
-from tritrain.tables.partitions import read_part
+from tritrain.tables.parts.part import Part, parts_of
 
 _WILDCARD = re.compile(r"[*?[]")
-
-
-@dataclass(frozen=True)
-class Part:
-    """Rows that one worker can read alone."""
-
-    read: Callable[[], Iterator[Table]]
-    path: Path | None = None
-    start: tuple[int, int] = (0, 0)  # The rows before it, and how many of those are data.
-
-    def blocks(self) -> Iterator[Table]:
-        """Each row is indexed by its position in the whole table."""
-        start = self.start[0]
-        for block in self.read():
-            index = pd.RangeIndex(start, start := start + len(block.cells))
-            yield replace(block, cells=block.cells.set_axis(index))
-
-    def size(self) -> tuple[int, int]:
-        """Its rows, and how many of those are data."""
-        if self.path and format_of(self.path) == "parquet":
-            from pyarrow import ArrowException, parquet
-
-            with suppress(ArrowException, OSError):  # Reading it says what is wrong.
-                return (parquet.read_metadata(self.path).num_rows,) * 2
-        sizes = [(len(block.cells), len(block.asides)) for block in self.read()]
-        return sum(rows for rows, _ in sizes), sum(rows - asides for rows, asides in sizes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,11 +34,19 @@ class Source:
 
     @property
     def files(self) -> list[Path]:
-        return [part.path for part in self.parts if part.path]
+        return [path for part in self.parts for path in part.paths]
+
+    def blocks(self) -> Iterator[Table]:
+        """One part after another, with each row under its position."""
+        position = ordinal = 0
+        for part in self.parts:
+            for block in replace(part, start=(position, ordinal)).blocks():
+                position, ordinal = position + len(block.cells), ordinal + len(block.ordinals)
+                yield block
 
     def first_blocks(self) -> Iterator[Table]:
-        """The first block of each part that has one."""
-        blocks = (block for part in self.parts for block in islice(part.blocks(), 1))
+        """The blocks that open a file, from the first file with rows on."""
+        blocks = (b for p in self.parts for b in islice(p.blocks(), None if p.is_bundle else 1))
         if (first := next(blocks, None)) is None:
             raise InputError(f"No part of {self.name} has a row of data.")
         yield first
@@ -117,26 +98,25 @@ def frame_source(cells: pd.DataFrame, index: pd.Index | None) -> Source:
     if cells.empty:
         raise InputError(f"The frame needs rows and columns, but its shape is {cells.shape}.")
     table = Table(cells, np.arange(len(cells)), Layout())
-    return Source("a frame", [Part(partial(iter, [table]))], held=table, index=index)
+    return Source("a frame", [Part.of(partial(iter, [table]))], held=table, index=index)
 
 
 def open_source(
     data: str | os.PathLike[str], options: ReadOptions, *, hold: bool = False, split: bool = False
 ) -> Source:
-    """`hold` keeps a single file in memory, to be read once. `split` takes it for a part."""
+    """`hold` keeps one file or small parts in memory. `split` takes even one file for a part."""
     if is_database(address := os.fspath(data)):
         database = Database(address, options.table)
         name = database.path.name if database.path else database.name
         name = f"{options.table} in {name}" if options.table else name
-        return Source(name, [Part(database.blocks, database.path)], database=database)
+        return Source(name, [Part.of(database.blocks, database.path)], database=database)
     path = Path(data)
     if paths := find_parts(path) or [path.absolute()] * split:
-        parts = [Part(partial(read_part, each, options), each) for each in paths]
-        return Source(path.name, parts, is_split=True)
+        return Source(path.name, parts_of(paths, options, hold and not split), is_split=True)
     if not hold:
-        return Source(path.name, [Part(partial(read_blocks, path, options), path)])
+        return Source(path.name, [Part.of(partial(read_blocks, path, options), path)])
     table = read_table(path, options)
-    return Source(path.name, [Part(partial(iter, [table]), path)], held=table)
+    return Source(path.name, [Part.of(partial(iter, [table]), path)], held=table)
 
 
 def find_parts(source: Path) -> list[Path] | None:

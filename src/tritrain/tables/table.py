@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from tritrain.errors import InputError
 
@@ -110,7 +110,7 @@ class Table:
     decisions: list[str] = field(default_factory=list)  # one list, which grows as blocks are read
     asides: dict[int, str] = field(default_factory=dict)  # row number -> what it holds if not data
 
-    def data_rows(self) -> Table:
+    def data_rows(self) -> Self:
         """Without the asides. The other rows keep their index."""
         if not self.asides:
             return self

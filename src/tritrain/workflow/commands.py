@@ -11,14 +11,18 @@ from tritrain.errors import InputError
 from tritrain.model.file import save
 from tritrain.report.sentences import Summary
 from tritrain.tables import check_writable, whole_file
+from tritrain.tables.database import is_database
 from tritrain.tables.names import ROW_COLUMN
 from tritrain.tables.sources import Source, input_paths, stem_of
 from tritrain.targets.base import AnswerOptions
+from tritrain.workflow.cluster.checks import require_output
 from tritrain.workflow.delivery.answers import Tally
+from tritrain.workflow.delivery.folders import FolderSink
 from tritrain.workflow.delivery.outputs import claim, locked
-from tritrain.workflow.delivery.sinks import DatabaseSink, FileSink, FolderSink, WriteOptions
+from tritrain.workflow.delivery.sinks import DatabaseSink, FileSink, WriteOptions
 from tritrain.workflow.predicting import answer_rows, open_new_rows
 from tritrain.workflow.progress import Progress, silent
+from tritrain.workflow.workers import open_workers
 
 Options = Mapping[str, Any]
 
@@ -57,6 +61,9 @@ def label_files(data: str | Path, target: str, out: Output, options: Options) ->
     model, report = folder / "model.tritrain", folder / "report.html"
     with locked(folder):
         claim([model, report], inputs, out.force)
+        if options.get("scheduler") and not is_database(data):  # Before the table is read.
+            with open_workers(options["scheduler"]) as workers:
+                require_output(workers, folder)
         labeler = Labeler(data, target, **options)
         source = labeler.source
         suffix = "" if source.is_split else labeler.layout.converted(out.writing.format).suffix

@@ -16,6 +16,7 @@ from tritrain.methods.registry import DEFAULT_METHOD
 from tritrain.tables.names import ROW_COLUMN, added_columns
 from tritrain.targets.answers import answer_stem
 from tritrain.targets.base import AnswerOptions
+from tritrain.workflow.cluster.checks import require_encoders
 from tritrain.workflow.delivery.answers import Answerer
 from tritrain.workflow.delivery.frames import source_of, with_answers
 from tritrain.workflow.delivery.sinks import MemorySink, Sink
@@ -227,6 +228,7 @@ class Labeler:
         answer_stem(origin.like.cells.columns, self.target)  # Refuse a clash before the work.
         self.state = state = self.state.refreshed()
         with open_workers(origin.scheduler) as workers:
+            require_encoders(workers, state.dataset.schema)
             outcome = state.checked(max_error, origin.progress)
             if promise := outcome.promise:
                 least = 1.0 if promise.threshold is None else promise.threshold

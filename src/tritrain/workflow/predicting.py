@@ -10,6 +10,7 @@ from tritrain.model.table_model import TableModel
 from tritrain.report.sentences import Summary
 from tritrain.tables.sources import Source
 from tritrain.targets.base import AnswerOptions
+from tritrain.workflow.cluster.checks import require_encoders, require_inputs
 from tritrain.workflow.delivery.answers import Answerer
 from tritrain.workflow.delivery.frames import source_of, with_answers
 from tritrain.workflow.delivery.sinks import MemorySink, Sink
@@ -79,6 +80,9 @@ def answer_rows(
     progress: Progress = silent,
 ) -> Summary:
     with open_workers(scheduler) as workers:
+        if source.is_split:
+            require_inputs(workers, source.files)
+        require_encoders(workers, model.schema)
         tally = sink.fill(source, Answerer(model, answers), workers, progress)
     found = model.appraise(tally.score, tally.census)
     return {

@@ -1,6 +1,7 @@
 """How a job says where it is."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -13,9 +14,11 @@ def silent(stage: str, done: int, total: int | None) -> None:
     """Report nothing."""
 
 
-def counted(steps: Iterable[T], stage: str, total: int | None, progress: Progress) -> Iterator[T]:
-    """Pass the steps on, reporting each."""
-    progress(stage, 0, total)
-    for done, step in enumerate(steps, 1):
+def counted(
+    pieces: Iterable[T], stage: str, steps: Sequence[int], progress: Progress
+) -> Iterator[T]:
+    """Pass the pieces on, reporting for each its number of steps."""
+    progress(stage, 0, total := sum(steps))
+    for done, piece in zip(accumulate(steps), pieces, strict=True):
         progress(stage, done, total)
-        yield step
+        yield piece

@@ -2,36 +2,62 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib.util import find_spec
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from joblib import cpu_count
 
-from tritrain.errors import InputError
 from tritrain.learners.blas import one_blas_thread
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-_CONNECT_SECONDS = 10
+_SMALL_AHEAD = 16
+
+
+class Workers(Protocol):
+    @property
+    def are_remote(self) -> bool:
+        """Whether they may be on other machines."""
+
+    def map(
+        self, function: Callable[[T], R], items: Iterable[T], are_small: bool = False
+    ) -> Iterator[R]:
+        """If the items and results `are_small`, many may wait, so a slow one holds up no other."""
+
+    def require(self, check: Callable[[], object]) -> None:
+        """Run a check on every other machine. It raises `InputError` if one lacks something."""
+
+
+def in_order(
+    start: Callable[[T], Any], finish: Callable[[Any], R], items: Iterable[T], ahead: int
+) -> Iterator[R]:
+    """`ahead` is how many pieces may be started before the oldest is collected."""
+    started: deque[Any] = deque()
+    for item in items:
+        started.append(start(item))
+        if len(started) > ahead:
+            yield finish(started.popleft())
+    while started:
+        yield finish(started.popleft())
 
 
 @dataclass(frozen=True)
-class Workers:
-    executor: Executor
-    ahead: int  # How many pieces may be started before the oldest is collected.
+class _Threads:
+    pool: ThreadPoolExecutor
+    n_threads: int
+    are_remote = False
 
-    def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-        started: deque[Future[R]] = deque()
-        for item in items:
-            started.append(self.executor.submit(function, item))
-            if len(started) > self.ahead:
-                yield started.popleft().result()
-        while started:
-            yield started.popleft().result()
+    def map(
+        self, function: Callable[[T], R], items: Iterable[T], are_small: bool = False
+    ) -> Iterator[R]:
+        ahead = self.n_threads * (_SMALL_AHEAD if are_small else 1)
+        return in_order(lambda item: self.pool.submit(function, item), Future.result, items, ahead)
+
+    def require(self, check: Callable[[], object]) -> None:
+        """There is no other machine."""
 
 
 @contextmanager
@@ -40,37 +66,13 @@ def open_workers(scheduler: str | None = None) -> Iterator[Workers]:
     # BLAS keeps to one thread, as on a Dask worker, so that its rounding is the same everywhere.
     with one_blas_thread():
         if scheduler is not None:
-            with connect(scheduler) as client:
-                yield Workers(client.get_executor(pure=False), 4 * sum(client.nthreads().values()))
+            from tritrain.workflow.cluster.connection import connect
+
+            with connect(scheduler) as cluster:
+                yield cluster
             return
-        threads = ThreadPoolExecutor(cpu_count())
+        pool = ThreadPoolExecutor(n_threads := cpu_count())
         try:
-            yield Workers(threads, cpu_count())
+            yield _Threads(pool, n_threads)
         finally:
-            threads.shutdown(wait=False, cancel_futures=True)
-
-
-@contextmanager
-def connect(scheduler: str) -> Iterator[Any]:
-    """A client of a running cluster. While it is open, Dask and joblib's "dask" backend use it."""
-    if find_spec("dask") is None or find_spec("distributed") is None:
-        raise InputError("--scheduler needs Dask. Install tritrain with its extra: tritrain[dask].")
-    from distributed import Client, KilledWorker
-
-    try:
-        client = Client(scheduler, timeout=_CONNECT_SECONDS)
-    except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at {scheduler}: {error}") from error
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
-        except TimeoutError as error:
-            raise InputError(
-                f"The cluster has no worker. Start one with: dask worker {scheduler}"
-            ) from error
-        try:
-            yield client
-        except KilledWorker as error:
-            raise InputError(
-                "Workers kept dying on the same part. Their logs say why; often it is memory."
-            ) from error
+            pool.shutdown(wait=False, cancel_futures=True)

@@ -1,13 +1,11 @@
 """Finished runs of an experiment, kept on disk until its results are written."""
 
-import hashlib
 import json
 from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
 
-import tritrain
 from tritrain.tables import whole_file
+from tritrain.workflow.cluster.checks import fingerprint
 
 Scores = dict[str, list[float]]
 
@@ -46,17 +44,10 @@ class Checkpoint:
                 source, runs = json.loads(line)
             except (ValueError, TypeError):  # Cut short by the interruption.
                 continue
-            if source == _source_digest():
+            if source == fingerprint():
                 found |= runs
         return found
 
 
 def _line(runs: Mapping[str, list[float]]) -> str:
-    return f"\n{json.dumps([_source_digest(), runs])}"  # The break comes first, to end a cut line.
-
-
-@cache
-def _source_digest() -> str:
-    """A checkout's code can change while its version number stays."""
-    files = sorted(Path(tritrain.__file__).parent.rglob("*.py"))
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
+    return f"\n{json.dumps([fingerprint(), runs])}"  # The break comes first, to end a cut line.

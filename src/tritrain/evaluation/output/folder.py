@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import ExitStack
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-import joblib
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -20,9 +19,10 @@ from tritrain.evaluation.output.latex import to_latex
 from tritrain.evaluation.output.text import TextTable
 from tritrain.evaluation.results import Comparison, conduct
 from tritrain.tables import Layout, open_writer, whole_file
+from tritrain.workflow.cluster.checks import require_encoders
+from tritrain.workflow.cluster.connection import connect
 from tritrain.workflow.delivery.outputs import claim, remember
 from tritrain.workflow.progress import Progress, silent
-from tritrain.workflow.workers import connect
 
 _CHECKPOINT = ".finished-runs.jsonl"
 _FIGURE_FORMATS = ("png", "pdf")
@@ -52,18 +52,19 @@ class ResultFolder:
         self._checkpoint = Checkpoint((execution.out or Path(default)) / _CHECKPOINT)
 
     def run(self, experiment: Experiment, metric: str = "accuracy") -> Comparison:
-        execution = self._execution
+        execution, scheduler = self._execution, self._execution.scheduler
         try:
-            with ExitStack() as cluster:
-                if execution.scheduler is not None:
-                    cluster.enter_context(connect(execution.scheduler))
-                    cluster.enter_context(joblib.parallel_config(backend="dask"))
+            with nullcontext() if scheduler is None else connect(scheduler) as cluster:
+                for problem in experiment.problems:
+                    if cluster and problem.schema:
+                        require_encoders(cluster, problem.schema)
                 return conduct(
                     experiment,
                     metric,
                     n_jobs=execution.jobs,
                     store=self._checkpoint,
                     progress=lambda done, total: execution.progress("Fitting", done, total),
+                    workers=cluster,
                 )
         except BrokenExecutor as error:
             raise InputError(

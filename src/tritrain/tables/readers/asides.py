@@ -53,7 +53,22 @@ def marked(blocks: Iterator[Table]) -> Iterator[Table]:
         yield replace(block, asides=dict(sorted((asides | block.asides).items())))
 
 
-def _texts(block: Table, rows: slice) -> list[list[str]]:
+def in_files(block: Table, bounds: list[int]) -> dict[int, str]:
+    """The asides of a block that holds a whole file between each two `bounds`."""
+    found = {
+        int(block.row_numbers[place]): "the header again" for place in _repeated_headers(block)
+    }
+    firsts, lasts = _texts(block, bounds[:-1]), _texts(block, [stop - 1 for stop in bounds[1:]])
+    for (start, stop), first, last in zip(pairwise(bounds), firsts, lasts, strict=True):
+        may_describe = block.layout.has_header and not any(map(FIGURE.fullmatch, first))
+        may_be_footnote = len(last) > 2 and last[0] and not any(last[1:])
+        if may_describe or may_be_footnote or re.search(_TOTAL_WORD, "\n".join(last), re.I):
+            cells, numbers = block.cells.iloc[start:stop], block.row_numbers[start:stop]
+            found |= next(marked(iter([Table(cells, numbers, block.layout)]))).asides
+    return dict(sorted(found.items()))
+
+
+def _texts(block: Table, rows: slice | list[int]) -> list[list[str]]:
     """The cells as text, with "" for whatever marks a missing value."""
     cells = block.cells.iloc[rows, :_EDGE_ROWS].to_numpy().tolist()
     texts = ([str(cell).strip() for cell in row] for row in cells)

@@ -1,6 +1,6 @@
 """Parquet. Columns keep their Arrow types, so an integer with blanks stays an integer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
@@ -62,15 +62,19 @@ def _blocks(file: parquet.ParquetFile, is_int96: bool) -> Iterator[Table]:
         batch.validate(full=True)
         numbers = np.arange(done, done + len(batch)) + 1
         done += len(batch)
-        cells = {}
-        for name, column in zip(named, batch.columns, strict=True):
-            if pa.types.is_dictionary(column.type):
-                layout.categories.setdefault(name, column.dictionary)
-                column = column.dictionary_decode()
-            cells[name] = _to_pandas(column, numbers)
-        yield Table(pd.DataFrame(cells, copy=False), numbers, layout, {}, decisions)
+        columns = batch.columns
+        for place, name in enumerate(named):
+            if pa.types.is_dictionary(columns[place].type):
+                layout.categories.setdefault(name, columns[place].dictionary)
+                columns[place] = columns[place].dictionary_decode()
+        yield Table(as_cells(named, columns, numbers), numbers, layout, {}, decisions)
     if done != file.metadata.num_rows:
         raise OSError(f"{done:,} of its {file.metadata.num_rows:,} rows are there")
+
+
+def as_cells(names: Iterable[str], columns: list[pa.Array], rows: np.ndarray) -> pd.DataFrame:
+    arrays = (_to_pandas(column, rows) for column in columns)
+    return pd.DataFrame(dict(zip(names, arrays, strict=True)), copy=False)
 
 
 def _to_pandas(column: pa.Array, row_numbers: np.ndarray) -> pd.api.extensions.ExtensionArray:

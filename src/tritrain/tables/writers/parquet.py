@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from pyarrow import parquet
 
 from tritrain.tables.readers.blocks import TEXT
+from tritrain.tables.table import Layout
 from tritrain.tables.writers.base import BlockWriter
 from tritrain.tables.writers.values import arrow_array, as_text, python_values
 
@@ -16,7 +17,6 @@ class Writer(BlockWriter):
     def _start(self, names: list[str]) -> None:
         self._parquet: parquet.ParquetWriter | None = None
         self._held: list[pd.DataFrame] = []
-        self._fields = dict(zip(self.layout.header, self.layout.schema or (), strict=False))
 
     def _write_rows(self, cells: pd.DataFrame) -> None:
         if self._parquet is None and (self._held or not self._has_settled_types(cells)):
@@ -37,39 +37,44 @@ class Writer(BlockWriter):
         )
 
     def _put(self, cells: pd.DataFrame) -> None:
-        arrays = [self._array(str(name), column) for name, column in cells.items()]
+        table = as_stored(plain_table(cells, self.layout), self.layout)
         if self._parquet is None:
-            schema = self._schema(dict(zip(map(str, cells), arrays, strict=True)))
             self._parquet = self.resources.enter_context(
                 parquet.ParquetWriter(
-                    self.file, schema, use_deprecated_int96_timestamps=self.layout.int96
+                    self.file, table.schema, use_deprecated_int96_timestamps=self.layout.int96
                 )
             )
-        table = pa.Table.from_arrays(arrays, self.names)
         self._parquet.write_table(table.cast(self._parquet.schema))
 
-    def _schema(self, arrays: dict[str, pa.Array]) -> pa.Schema:
-        fields = []
-        for name, array in arrays.items():
-            field = self._fields.get(name, pa.field(name, array.type))
-            field = field.with_name(name).with_type(array.type)
-            fields.append(field.with_nullable(field.nullable or array.null_count > 0))
-        original = self.layout.schema
-        if original is None or not set(original.names) <= set(arrays):
-            return pa.schema(fields)
-        return pa.schema(fields, original.metadata)  # pandas' index
 
-    def _array(self, name: str, column: pd.Series) -> pa.Array:
+def plain_table(cells: pd.DataFrame, layout: Layout) -> pa.Table:
+    """The cells in the types that they were read from, though not yet in dictionaries."""
+    originals = dict(zip(layout.header, layout.schema or (), strict=False))
+    arrays, fields = [], []
+    for name, (_, column) in zip(map(str, cells), cells.items(), strict=True):
         array = _from_objects(column) if column.dtype == object else arrow_array(column)
-        original = self._fields[name].type if name in self._fields else array.type
-        # Reading turns dictionaries and all kinds of strings into plain columns.
-        is_dictionary = pa.types.is_dictionary(original)
-        plain = original.value_type if is_dictionary else original
+        field = originals.get(name, pa.field(name, array.type))
+        plain = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
         if array.type == TEXT and plain in (pa.string(), pa.string_view()):
-            array = array.cast(plain)
-        if not is_dictionary or array.type != plain:
-            return array
-        return _encoded(array, self.layout.categories.get(name, array[:0]), original)
+            array = array.cast(plain)  # Reading turns all kinds of strings into one.
+        field = field.with_name(name).with_type(array.type)
+        arrays.append(array)
+        fields.append(field.with_nullable(field.nullable or array.null_count > 0))
+    return pa.Table.from_arrays(arrays, schema=pa.schema(fields))
+
+
+def as_stored(table: pa.Table, layout: Layout) -> pa.Table:
+    """With the dictionaries of the file that was read, and its metadata, such as pandas' index."""
+    if (original := layout.schema) is None:
+        return table
+    for name, categories in layout.categories.items():
+        kind = original.field(list(layout.header).index(name)).type
+        place = table.schema.get_field_index(name)
+        if place >= 0 and (field := table.field(place)).type == kind.value_type:
+            array = _encoded(table[place].combine_chunks(), categories, kind)
+            table = table.set_column(place, field.with_type(kind), array)
+    is_whole = set(original.names) <= set(table.schema.names)
+    return table.replace_schema_metadata(original.metadata) if is_whole else table
 
 
 def _encoded(array: pa.Array, categories: pa.Array, kind: pa.DictionaryType) -> pa.Array:

@@ -4,7 +4,7 @@ import hashlib
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import gettempdir
@@ -31,13 +31,13 @@ def locked(output: Path | None) -> Iterator[None]:
 
 def claim(outputs: Iterable[Path], inputs: Iterable[Path], force: bool) -> None:
     """Before the work starts, refuse outputs that must not or cannot be written."""
-    inputs = [path for path in inputs if path.exists()]
+    read = {_identity(path) for path in inputs if path.exists()}
     for path in outputs:
         if path.name == "-":
             raise InputError("tritrain writes to files, not to standard output. Name one in --out.")
         if not path.exists():
             _require_writable(next(p for p in path.absolute().parents if p.exists()), path)
-        elif any(path.samefile(source) for source in inputs):
+        elif _identity(path) in read:
             raise InputError(f"{path} is an input, which is never replaced. Choose another --out.")
         elif not path.is_file() or path.is_symlink():
             raise InputError(f"{path} is not a file that can be replaced. Choose another --out.")
@@ -84,6 +84,7 @@ def claim_folder(folder: Path, inputs: Iterable[Path], force: bool) -> None:
 def whole_folder(folder: Path) -> Iterator[Path]:
     """Yield a hidden folder beside `folder`, which takes its place only if the block succeeds."""
     folder = folder.resolve()
+    made = [parent for parent in folder.parents if not parent.exists()]
     folder.parent.mkdir(parents=True, exist_ok=True)
     staging = folder.with_name(f".{folder.name}.{secrets.token_hex(4)}.part")
     replaced = staging.with_suffix(".old")
@@ -92,7 +93,7 @@ def whole_folder(folder: Path) -> Iterator[Path]:
         if folder.exists():
             shutil.copymode(folder, staging)
         yield staging
-        for part in staging.iterdir():
+        for part in staging.iterdir() if folder.exists() else ():
             with suppress(FileNotFoundError):
                 shutil.copymode(folder / part.name, part)
         for leftover in staging.glob(".*.part"):  # From a worker that was killed.
@@ -105,11 +106,29 @@ def whole_folder(folder: Path) -> Iterator[Path]:
             staging.rename(replaced)  # Out of reach of workers that are still writing.
         if not staging.exists():
             shutil.rmtree(replaced, ignore_errors=True)
+        with suppress(OSError):  # Only if they are empty, after a failure.
+            for parent in made:
+                parent.rmdir()
 
 
 def remember(table: Path) -> None:
     """Leave a hidden checksum beside a table that people may type labels into."""
     _record_of(table).write_text(_checksum(table))
+
+
+def write_staged(paths: Sequence[Path], contents: Iterable[bytes]) -> None:
+    """Small tables, each remembered, into a folder of `whole_folder`."""
+    for path, content in zip(paths, contents, strict=True):
+        path.write_bytes(content)
+        _record_of(path).write_bytes(hashlib.sha256(content).hexdigest().encode())
+    for path in paths:  # Afterwards, so that the disk can take them together.
+        with path.open("r+b") as written:
+            os.fsync(written.fileno())
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_dev, status.st_ino
 
 
 def _is_never_typed_into(path: Path) -> bool:

@@ -1,23 +1,21 @@
-"""Where answered rows go: into memory, a file, a folder of parts, or a database."""
+"""Where answered rows go: into memory, a file or a database."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol, Self
 
 import pandas as pd
 
-from tritrain.errors import InputError
 from tritrain.tables import INPUT_FORMATS, OUTPUT_FORMATS, Layout, Table, format_of, open_writer
 from tritrain.tables.database import Database
-from tritrain.tables.sources import Part, Source
+from tritrain.tables.sources import Source
 from tritrain.tables.table import plain_suffix
 from tritrain.targets.answers import earlier_answers
 from tritrain.workflow.delivery.answers import Answered, Answerer, Tally, in_blocks
-from tritrain.workflow.delivery.outputs import claim, claim_folder, remember, whole_folder
-from tritrain.workflow.progress import Progress, counted, silent
+from tritrain.workflow.delivery.outputs import claim, remember
+from tritrain.workflow.progress import Progress
 from tritrain.workflow.workers import Workers
 
 
@@ -42,10 +40,9 @@ class MemorySink:
     cells: pd.DataFrame
 
     def fill(self, source: Source, answer: Answerer, workers: Workers, progress: Progress) -> Tally:
-        blocks = chain.from_iterable(part.blocks() for part in source.parts)
-        answer = _settled(answer, source)
-        cells, tallies = zip(*_answered(blocks, answer, workers.map, progress), strict=True)
-        self.cells = pd.concat(cells)
+        answered = _answered(source.blocks(), _settled(answer, source), workers.map, progress)
+        cells, tallies = zip(*answered, strict=True)
+        self.cells = pd.concat(cells).sort_index()
         return sum(tallies, Tally())
 
 
@@ -65,12 +62,15 @@ class FileSink:
 
     def fill(self, source: Source, answer: Answerer, workers: Workers, progress: Progress) -> Tally:
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        return self.fill_from(source.parts[0], _settled(answer, source), workers.map, progress)
+        return self.fill_from(source.blocks(), _settled(answer, source), workers.map, progress)
 
     def fill_from(
-        self, part: Part, answer: Answerer, map_: Callable[..., Any], progress: Progress
+        self,
+        blocks: Iterator[Table],
+        answer: Answerer,
+        map_: Callable[..., Any],
+        progress: Progress,
     ) -> Tally:
-        blocks = part.blocks()
         if (first := next(blocks, None)) is None:
             return Tally()
         answered = _answered(chain([first], blocks), answer, map_, progress)
@@ -100,27 +100,6 @@ class FileSink:
         return total + Tally(escaped=writer.escaped, remarks=tuple(writer.notes), decisions=said)
 
 
-class FolderSink(FileSink):
-    """One part for each that has rows, named so that they sort in order."""
-
-    def claim(self) -> None:
-        claim_folder(self.path, self.inputs, self.force)
-
-    def fill(self, source: Source, answer: Answerer, workers: Workers, progress: Progress) -> Tally:
-        first, parts = next(source.first_blocks()), source.parts
-        suffix = first.layout.converted(self.options.format).suffix
-        digits = max(5, len(str(len(parts))))
-        with whole_folder(self.path) as staging:
-            jobs = [
-                (part, FileSink(staging / f"part-{i:0{digits}}{suffix}", self.options))
-                for i, part in enumerate(parts)
-            ]
-            tallies = workers.map(partial(_fill_part, answer=answer.seeing(first)), jobs)
-            total = sum(counted(tallies, "Labeling the parts", len(parts), progress), Tally())
-            self.claim()
-        return replace(total, decisions=tuple(first.decisions))
-
-
 @dataclass(frozen=True)
 class DatabaseSink:
     """A new table of the primary key and the answers, in one transaction."""
@@ -138,7 +117,7 @@ class DatabaseSink:
     def fill(self, source: Source, answer: Answerer, workers: Workers, progress: Progress) -> Tally:
         total = Tally()
         with self.database.open_answers(self.table) as writer:
-            for cells, tally in _answered(source.parts[0].blocks(), answer, workers.map, progress):
+            for cells, tally in _answered(source.blocks(), answer, workers.map, progress):
                 writer.write(cells, earlier_answers(cells.columns, answer.model.target))
                 total += tally
         return total
@@ -146,16 +125,6 @@ class DatabaseSink:
 
 def _settled(answer: Answerer, source: Source) -> Answerer:
     return answer.seeing(next(source.first_blocks())) if answer.edits else answer
-
-
-def _fill_part(job: tuple[Part, FileSink], answer: Answerer) -> Tally:
-    part, sink = job
-    try:
-        return sink.fill_from(part, answer, map, silent)
-    except InputError as error:
-        if str(part.path) in str(error):
-            raise
-        raise InputError(f"In {part.path}: {error}") from None
 
 
 def _answered(

@@ -8,6 +8,7 @@ import pandas as pd
 from tritrain.tables import Table
 from tritrain.tables.names import find_column
 from tritrain.tables.sources import Source
+from tritrain.workflow.cluster.checks import require_inputs
 from tritrain.workflow.progress import Progress
 from tritrain.workflow.table.edits import Edits
 from tritrain.workflow.table.recipe import Recipe
@@ -29,6 +30,8 @@ class Origin:
     def of(cls, source: Source, wanted: str, scheduler: str | None, progress: Progress) -> Self:
         like, target, notes = find_target(source, wanted)
         with open_workers(scheduler) as workers:
+            if source.is_split:
+                require_inputs(workers, source.files)
             source = source.measured(workers.map)
         return cls(source, like, target, bool(notes), notes, scheduler, progress)
 
@@ -43,11 +46,10 @@ class Origin:
 
     def whole(self, edits: Edits) -> Table:
         """Every row of data, in memory."""
-        blocks = [block.data_rows() for part in self.source.parts for block in part.blocks()]
-        cells = pd.concat([block.cells for block in blocks])
+        cells = pd.concat([block.data_rows().cells for block in self.source.blocks()]).sort_index()
         if self.target not in cells:
             cells[self.target] = pd.Series(index=cells.index, dtype="str")
-        return self.edited(replace(blocks[0], cells=cells), edits)
+        return self.edited(replace(self.like, cells=cells), edits)
 
     def require_target(self) -> None:
         """Refuse a target that had to be added, with the names that may have been meant."""

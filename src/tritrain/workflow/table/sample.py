@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import chain
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -14,13 +14,19 @@ from tritrain.errors import InputError
 from tritrain.limits import LABELED_IN_PARTS
 from tritrain.tables import Table
 from tritrain.tables.names import find_column, quoted
-from tritrain.tables.sources import Part, Source
+from tritrain.tables.parts.part import Part
+from tritrain.tables.parts.stack import File, Stack
+from tritrain.tables.sources import Source
 from tritrain.targets.answers import corrections, differing
 from tritrain.targets.classes import has_label
 from tritrain.workflow.progress import Progress, counted
 from tritrain.workflow.workers import Workers
 
 MAX_DRAWN = 20_000
+
+_LAST = 2**64 - 1  # Of the priorities.
+_SPARE = 1.25
+_PIECE_ROWS = 200  # A piece takes as much memory as so many rows, even if it has none.
 
 
 def priorities(ordinals: np.ndarray, seed: int) -> np.ndarray:
@@ -33,8 +39,8 @@ def priorities(ordinals: np.ndarray, seed: int) -> np.ndarray:
 class TableSample:
     """Rows of data, indexed by their position in the whole table.
 
-    `places` has, for each, its `part`, its `priority`, whether it is `pinned` (kept whatever its
-    priority), and whether an earlier answer for it was `corrected`.
+    `places` has, for each, the number of its file in `part`, its `priority`, whether it is `pinned`
+    (kept whatever its priority), and whether an earlier answer for it was `corrected`.
     """
 
     table: Table
@@ -43,13 +49,22 @@ class TableSample:
 
     @classmethod
     def merge(cls, pieces: Iterable[Self]) -> Self:
-        """Join pieces in order, keeping the sample bounded all the way."""
-        pieces = iter(pieces)
-        merged = next(pieces)._thinned()
+        """Join pieces, keeping the sample bounded all the way, and put the rows in order."""
+        waiting: list[Self] = []
+        n_waiting, most, n_pinned = 0, 2 * MAX_DRAWN, 0
         for piece in pieces:
-            merged = merged._joined(piece._thinned())._thinned()
-            LABELED_IN_PARTS.check(int(merged.places.pinned.sum()), "The table")
-        return merged
+            waiting.append(piece := piece._thinned())
+            n_waiting += len(piece.places) + _PIECE_ROWS
+            n_pinned += int(piece.places.pinned.sum())
+            if len(waiting) > 1:
+                LABELED_IN_PARTS.check(n_pinned, "The table")
+            if n_waiting > most:  # Only once it has doubled, or many labels would be copied often.
+                waiting = [cls._joined(waiting)._thinned()]
+                n_waiting = len(waiting[0].places)
+                most = 2 * max(n_waiting, MAX_DRAWN)
+        merged = cls._joined(waiting)._thinned()
+        index = merged.places.index
+        return merged if index.is_monotonic_increasing else merged._taken(index.argsort())
 
     def stays_with(self, positions: pd.Index) -> bool:
         """Whether labeling or clearing these rows would leave the sample as it is."""
@@ -67,17 +82,24 @@ class TableSample:
         if len(free) > fewest:
             free = free[np.argpartition(priority[free], fewest)[:fewest]]
         kept[free] = True
-        table = self.table
-        table = replace(table, cells=table.cells[kept], row_numbers=table.row_numbers[kept])
-        return replace(self, table=table, places=self.places[kept])
+        return self._taken(np.flatnonzero(kept))
 
-    def _joined(self, other: Self) -> Self:
+    def _taken(self, rows: np.ndarray) -> Self:
+        table = self.table
+        table = replace(table, cells=table.cells.take(rows), row_numbers=table.row_numbers[rows])
+        return replace(self, table=table, places=self.places.take(rows))
+
+    @classmethod
+    def _joined(cls, pieces: list[Self]) -> Self:
+        if len(pieces) == 1:
+            return pieces[0]
         table = replace(
-            self.table,
-            cells=pd.concat([self.table.cells, other.table.cells]),
-            row_numbers=np.concatenate([self.table.row_numbers, other.table.row_numbers]),
+            pieces[0].table,
+            cells=pd.concat([piece.table.cells for piece in pieces]),
+            row_numbers=np.concatenate([piece.table.row_numbers for piece in pieces]),
         )
-        return type(self)(table, pd.concat([self.places, other.places]), self.n_rows + other.n_rows)
+        places = pd.concat([piece.places for piece in pieces])
+        return cls(table, places, sum(piece.n_rows for piece in pieces))
 
 
 def draw_sample(
@@ -91,47 +113,60 @@ def draw_sample(
     progress: Progress,
 ) -> TableSample:
     """Parts give the sample that one file of the same rows would. `like` has their columns."""
-    scan = partial(_scan, like=like, target=target, options=options, pinned=pinned, seed=seed)
+    scan = _Scan(like, target, options, pinned, seed)
     if not source.is_split:
-        return scan((0, source.parts[0]))
-    pieces = workers.map(scan, enumerate(source.parts))
-    return TableSample.merge(counted(pieces, "Reading the parts", len(source.parts), progress))
+        return scan(source.parts[0])
+
+    def drawn(ceiling: int) -> TableSample:
+        pieces = workers.map(replace(scan, ceiling=ceiling), source.parts)
+        steps = [len(part.paths) for part in source.parts]
+        return TableSample.merge(counted(pieces, "Reading the parts", steps, progress))
+
+    # Rows far down the order will not be drawn, so no part needs to hand them over.
+    n_known = max(source.parts[-1].start[1], 1)
+    ceiling = min(_LAST * int(_SPARE * MAX_DRAWN) // n_known, _LAST)
+    sample = drawn(ceiling)
+    is_low = sample.places.priority <= ceiling
+    is_full = is_low.sum() >= MAX_DRAWN and (~sample.places.pinned).sum() >= MAX_DRAWN // 2
+    return sample if is_full or ceiling == _LAST else drawn(_LAST)
 
 
-def _scan(
-    job: tuple[int, Part],
-    like: Table,
-    target: str,
-    options: ColumnOptions,
-    pinned: pd.Index,
-    seed: int,
-) -> TableSample:
-    number, part = job
-    ordinal = part.start[1]
+@dataclass(frozen=True, eq=False)
+class _Scan:
+    """Finds a part's pinned rows, and those whose priority is at most `ceiling`."""
 
-    def piece(block: Table) -> TableSample:
-        nonlocal ordinal
-        data = block.data_rows()
+    like: Table
+    target: str
+    options: ColumnOptions
+    pinned: pd.Index
+    seed: int
+    ceiling: int = _LAST
+
+    def __call__(self, part: Part) -> TableSample:
+        blocks, nothing = part.blocks(), Stack.of(self.like, [File(0, Path(), self.like.layout)])
+        return TableSample.merge(map(self._piece, chain([next(blocks, nothing)], blocks)))
+
+    def _piece(self, block: Stack) -> TableSample:
+        data, target = block.data_rows(), self.target
         cells = data.cells if target in data.cells else data.cells.assign(**{target: None})
-        if odd := sorted(set(like.cells) ^ set(cells)):
-            raise InputError(f"{part.path} and the first part differ in the columns {quoted(odd)}.")
-        ordinals = np.arange(ordinal, ordinal := ordinal + len(cells))
-        is_labeled, corrected = has_label(cells[target], options), corrections(cells, target)
+        if odd := sorted(set(self.like.cells) ^ set(cells)):
+            raise InputError(
+                f"{block.files[0].path} and the first part differ in the columns {quoted(odd)}."
+            )
+        is_labeled, corrected = has_label(cells[target], self.options), corrections(cells, target)
         is_corrected = cells.index.isin(() if corrected is None else corrected.index)
         if corrected is not None and len(corrected):  # Where the target has another, that counts.
             is_corrected[is_corrected] = ~differing(cells[target][is_corrected], corrected)
         places = {
-            "part": number,
-            "priority": priorities(ordinals, seed),
-            "pinned": is_labeled | is_corrected | cells.index.isin(pinned),
+            "part": data.file_numbers,
+            "priority": priorities(block.ordinals, self.seed),
+            "pinned": is_labeled | is_corrected | cells.index.isin(self.pinned),
             "corrected": is_corrected,
         }
-        return TableSample(
-            replace(data, cells=cells), pd.DataFrame(places, cells.index), len(cells)
-        )
-
-    blocks = part.blocks()
-    return TableSample.merge(map(piece, chain([next(blocks, like)], blocks)))
+        table = Table(cells, data.own_row_numbers, data.layout, data.declared, data.decisions)
+        piece = TableSample(table, pd.DataFrame(places, cells.index), len(cells))
+        is_kept = places["pinned"] | (places["priority"] <= self.ceiling)
+        return piece if is_kept.all() else piece._taken(np.flatnonzero(is_kept))
 
 
 def find_target(source: Source, wanted: str) -> tuple[Table, str, list[str]]:
@@ -149,4 +184,5 @@ def find_target(source: Source, wanted: str) -> tuple[Table, str, list[str]]:
         target, notes = wanted, [f"{lacking} It was added, empty."]
     cells = block.cells[:0].copy()
     cells = cells if target in cells else cells.assign(**{target: None})
-    return replace(block, cells=cells, row_numbers=np.zeros(0, int), asides={}), target, notes
+    like = Table(cells, np.zeros(0, int), block.layout, block.declared, block.decisions)
+    return like, target, notes

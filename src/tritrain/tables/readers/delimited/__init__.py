@@ -30,28 +30,36 @@ def read(path: Path, options: ReadOptions) -> Iterator[Table]:
         n_head_rows = len(layout.title_rows) + layout.has_header
         list(islice(lines, layout.dialect.sep_line))
         list(islice(records(lines, layout.dialect), n_head_rows))
-        unescape = options.unescape
-        if unescape is None:
-            unescape = escaping.is_own_output(list(layout.header))
-        if unescape:
+        if _unescapes(layout, options):
             layout = _unescaped(layout)
-        next_row = n_head_rows + 1
-        step = block_rows(len(layout.header))
+        yield from read_rows(lines, layout, decisions, options, n_head_rows + 1)
+
+
+def read_rows(
+    lines: Lines, layout: Layout, decisions: list[str], options: ReadOptions, first_row: int
+) -> Iterator[Table]:
+    """The rows under the header."""
+    unescape, step = _unescapes(layout, options), block_rows(len(layout.header))
+    next_row, line = first_row, lines.number + 1
+    for columns in _chunks(lines, layout.dialect, len(layout.header), decisions):
+        if lines.number + 1 - line > len(columns[0]):  # some cell has a line break
+            swallowed.check(columns, layout.dialect, line)
         line = lines.number + 1
-        for columns in _chunks(lines, layout.dialect, len(layout.header), decisions):
-            if lines.number + 1 - line > len(columns[0]):  # some cell has a line break
-                swallowed.check(columns, layout.dialect, line)
-            line = lines.number + 1
-            numbers = np.arange(next_row, next_row + len(columns[0]))
-            next_row += len(numbers)
-            if (blank := _blank_rows(columns)) is not None:
-                columns, numbers = [column.filter(~blank) for column in columns], numbers[~blank]
-            if unescape:
-                columns = [escaping.unescape(column) for column in columns]
-            for start in range(0, len(numbers), step):
-                rows = numbers[start : start + step]
-                parts = [column.slice(start, step) for column in columns]
-                yield Table(text_frame(layout.header, parts, rows), rows, layout, {}, decisions)
+        numbers = np.arange(next_row, next_row + len(columns[0]))
+        next_row += len(numbers)
+        if (blank := _blank_rows(columns)) is not None:
+            columns, numbers = [column.filter(~blank) for column in columns], numbers[~blank]
+        if unescape:
+            columns = [escaping.unescape(column) for column in columns]
+        for start in range(0, len(numbers), step):
+            rows = numbers[start : start + step]
+            parts = [column.slice(start, step) for column in columns]
+            yield Table(text_frame(layout.header, parts, rows), rows, layout, {}, decisions)
+
+
+def _unescapes(layout: Layout, options: ReadOptions) -> bool:
+    told = options.unescape
+    return escaping.is_own_output(list(layout.header)) if told is None else told
 
 
 def _read_head(path: Path, options: ReadOptions) -> tuple[Layout, list[str]]:

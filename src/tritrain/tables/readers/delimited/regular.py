@@ -19,7 +19,7 @@ def parse_regular(data: bytes, dialect: Dialect, width: int) -> list[pa.Array] |
     # A byte order mark here is part of a cell, and Arrow would drop it.
     if len(delimiter) > 1 or data.startswith(codecs.BOM_UTF8):
         return None
-    if b'"' in data and (dialect.runs or dialect.padded or not _is_well_quoted(data, delimiter)):
+    if b'"' in data and (dialect.runs or dialect.padded or not is_well_quoted(data, delimiter)):
         return None
     columns = _parse(data, dialect.delimiter, width)
     if columns is None:  # a trailing separator, perhaps
@@ -70,7 +70,7 @@ def _parse(data: bytes, delimiter: str, width: int) -> list[pa.Array] | None:
     ]
 
 
-def _is_well_quoted(data: bytes, delimiter: bytes) -> bool:
+def is_well_quoted(data: bytes, delimiter: bytes) -> bool:
     """Whether quotes only enclose whole cells. Arrow drops stray ones and runs past open ones."""
     codes = np.frombuffer(data, np.uint8)
     quotes = np.flatnonzero(codes == _QUOTE)
