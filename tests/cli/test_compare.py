@@ -99,11 +99,11 @@ def test_outputs_are_replaced_only_by_force_and_never_once_edited(capsys):
 def test_it_resumes_after_an_interruption(capsys, monkeypatch):
     run_batch, repeats = experiment._run_batch, []
 
-    def interrupted_once(problem, protocol, repeat, work):
+    def interrupted_once(problem, protocol, repeat, work, **options):
         repeats.append(repeat)
         if repeats == [0, 1]:
             raise KeyboardInterrupt
-        return run_batch(problem, protocol, repeat, work)
+        return run_batch(problem, protocol, repeat, work, **options)
 
     monkeypatch.setattr(experiment, "_run_batch", interrupted_once)
     assert command("few.csv") == 130
