@@ -1,6 +1,7 @@
 """What is particular to Trio. `test_common.py` has what holds for every estimator."""
 
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -225,3 +226,22 @@ def test_ahead_of_a_forest_with_twice_the_labels(public_data):
         ours = accuracy(X, keep_first(truth, 50), truth)
         gaps.append(ours - forest_accuracy(X, keep_first(truth, 100), truth))
     assert np.mean(gaps) > 0
+
+
+def test_a_quorum_of_trees_answers_the_plain_rows_as_the_whole_blend_would():
+    X, truth = make_blobs(9000, 4, centers=3, cluster_std=2.2, random_state=1)
+    model = fit(X[:2000], keep_first(truth[:2000], 600))
+    rows = Rows.encode(X[2000:], model.encoder_)
+    quick, whole = model.predict_proba(X[2000:]), replace(model.model_, quorum=None)
+    is_settled, expected = model.model_.quorum(rows)[1], whole.probabilities(rows)
+    assert 0.5 < is_settled.mean() < 1
+    assert_allclose(quick[~is_settled], expected[~is_settled], atol=1e-10)
+    assert_array_equal(quick.argmax(axis=1), expected.argmax(axis=1))
+    assert np.abs(quick - expected).max(axis=1).mean() < 0.003
+    one_by_one = np.vstack([model.predict_proba(X[[i]]) for i in range(2000, 2040)])
+    assert_allclose(one_by_one, quick[:40], atol=1e-10)
+
+
+def test_no_quorum_answers_where_the_trees_miss_what_the_others_see():
+    X = np.random.default_rng(0).normal(size=(2000, 12))
+    assert fit(X, keep_first((X.sum(axis=1) > 0).astype(int), 600)).model_.quorum is None

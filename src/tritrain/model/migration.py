@@ -70,7 +70,7 @@ def _from_version_1(stored: Stored, objects: list[Stored]) -> Stored:
             terms = [digest(key, term) for term in fields["terms"]]
             fields |= {"key": key, "terms": terms, "cut": "stems"}
         case "Committee":
-            fields["stores_rows"] = True
+            fields |= {"stores_rows": True, "quorum": None}
         case "View":
             fields["space"] = _SPACES.get(fields["space"], fields["space"])
     in_words = re.sub("(?<=.)(?=[A-Z])", " ", stored["type"]).lower()

@@ -52,6 +52,7 @@ STORED_TYPES = {
     "safe mixture": "methods.tri_training.safe.SafeMixture",
     # Trio.
     "trio": "methods.trio.model.TrioModel",
+    "quorum": "methods.trio.model.Quorum",
     "rank scaling": "methods.trio.geometry.RankScaler",
     "projection": "methods.trio.geometry.Projection",
     "geometry": "methods.trio.geometry.Geometry",

@@ -18,6 +18,7 @@ RARE_FAVOR = 0.15
 
 _FEWEST_TO_SUMMARIZE = 12
 _MOST_NEIGHBORS = 5000
+_FEWEST_FOR_QUORUM = 500  # With fewer labels, every member is quick.
 
 
 class Ensemble:
@@ -47,4 +48,7 @@ class Ensemble:
         blend = replace(model.blend, parts=tuple(state.member for state in states))
         if not model.stores_rows:
             blend = blend.summarized(task.rows.take(slice(_MOST_NEIGHBORS)), task.rng)
-        return log.result(replace(model, blend=blend))
+        model = replace(model, blend=blend)
+        if min(len(task.labeled), len(task.unlabeled)) >= _FEWEST_FOR_QUORUM:
+            model = model.with_quorum(task.rows.take(task.unlabeled))
+        return log.result(model)
