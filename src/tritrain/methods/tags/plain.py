@@ -13,9 +13,10 @@ from tritrain.methods.tags.ridge import fit_ridge
 from tritrain.methods.tags.task import TagTask
 from tritrain.methods.trio.geometry import Geometry, Space
 
-LINEARS: dict[Space, float] = {"principal": 5.0}  # Each with its noise.
 KERNELS: dict[Space, Shape] = {"principal": Shape(3, 0.7), "whitened": Shape(1, 0.05)}
 
+_LINEAR_NOISE = 5.0
+_WIDE, _WIDE_NOISE = 100, 0.5  # The main axes leave out too much of so many columns.
 _GUESS = 3.0  # All members' prior weight together, in log-odds for a deviation of the tag.
 _FOLDS, _TREES_PER_FOLD, _FOREST_TAGS = 5, 4, 12  # With more tags, each gets half the trees.
 _FEWEST_FOR_FOREST, _MOST_FOR_FOREST = 3, 2000
@@ -59,7 +60,10 @@ class PlainOpinions:
         self._geometry = geometry = Geometry.of(rows)
         labeled, targets, answers = rows.take(task.labeled), task.targets, []
         self._linears, self._kernels = {}, {}
-        for space, noise in LINEARS.items():
+        noises: dict[Space, float] = {"principal": _LINEAR_NOISE}
+        if (width := len(geometry.sources)) > _WIDE:
+            noises["rank-scaled"] = _WIDE_NOISE * width
+        for space, noise in noises.items():
             points = geometry.place(labeled, space)
             self._linears[space], found = fit_ridge(task, points, np.zeros(points.shape[1]), noise)
             answers.append(found)

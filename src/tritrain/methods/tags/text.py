@@ -18,7 +18,7 @@ from tritrain.methods.trio.text.names import as_phrases
 from tritrain.methods.trio.text.pool import Pool
 from tritrain.methods.trio.text.self_training import standardized
 
-_NOISE = 0.6
+_NOISE = 0.35
 # Prior weights, in log-odds: for a deviation of the ridges together and of nearness to the name,
 # and for a keyword from the labels and from the name.
 _RIDGES, _NEARNESS, _KEYWORD, _NAME_WORD = 1.5, 0.4, 2.8, 1.6

@@ -43,7 +43,9 @@ def learn_together(task: TagTask, takes_pseudo_labels: bool) -> TagSum:
     texts = [TextOpinions(task, column) for column in viewed_columns(task.rows)]
     groups: list[TextOpinions | PlainOpinions] = [each for each in texts if each.guesses]
     spreads = [_TEXT for each in groups for _ in each.guesses]
-    if len(task.labeled) and len(columns := plain_columns(task.rows)):
+    columns = plain_columns(task.rows)
+    all_viewed = bool(texts) and task.rows.embedded[task.rows.places_of(columns)].all()
+    if len(task.labeled) and not all_viewed:
         groups.append(PlainOpinions(task, columns if texts else None))
         spreads += [_PLAIN] * len(groups[-1].guesses)
     usual = min(_USUAL_TAGS / task.n_tags, 0.5)

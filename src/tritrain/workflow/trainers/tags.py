@@ -37,7 +37,7 @@ class TagOutcome(Outcome):
     def summarize(self, about: Summary, score: Score, locate: Locate, seed: int) -> Summary:
         found, target, figures = self.found, self.labels.target, self.found.figures
         influence = column_influence(found.fit.result.model, self.rows, np.random.default_rng(seed))
-        most = max(1, *influence.values())  # Several tags can move in one row.
+        per_row = max(float(TagScores.of(self.scores).chances.sum(axis=1).mean()), 1)
         predicted = np.broadcast_to(score.predicted, len(target.tags)).tolist()
         return {
             "predicted": dict(zip(target.names, predicted, strict=True)),
@@ -52,7 +52,7 @@ class TagOutcome(Outcome):
             },
             "threshold": found.calibration.cut,
             "coverage": [asdict(point) for point in figures.coverage],
-            "influence": {self.rows.original.columns[c]: m / most for c, m in influence.items()},
+            "influence": {self.rows.original.columns[c]: m / per_row for c, m in influence.items()},
             "suspects": [
                 {
                     **locate(row),
