@@ -32,6 +32,7 @@ nav:
       - Workbooks: workbooks.md
       - Columns and labels: columns.md
       - Text: text.md
+      - Tags: tags.md
       - Outputs: outputs.md
       - The model file: model-file.md
       - Large tables: scale.md

@@ -130,6 +130,7 @@ def test_a_column_with_no_label_can_split_and_join():
         ["a; b", "a; c", "b; c"],
         ["a", "b", "a, b"],
         ["1;2", "2"],
+        ["a, b", "c, d", "b", "d"],
     ],
 )
 def test_labels_that_look_like_tags_are_asked_about(cells):

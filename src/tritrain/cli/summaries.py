@@ -77,6 +77,8 @@ def show_suggest(summary: Summary, todo: "pd.DataFrame") -> None:
     else:
         step = f"Type under {target!r} and run again, or get a file to fill in with --out todo.csv."
     _write(step)
+    if summary["task"] == "tags":
+        _write("Give each row all its tags, as in 'late; damaged', or 'none' if it has no tag.")
 
 
 def _table() -> Table:

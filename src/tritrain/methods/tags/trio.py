@@ -44,8 +44,9 @@ def learn_together(task: TagTask, takes_pseudo_labels: bool) -> TagSum:
     groups: list[TextOpinions | PlainOpinions] = [each for each in texts if each.guesses]
     spreads = [_TEXT for each in groups for _ in each.guesses]
     columns = plain_columns(task.rows)
-    all_viewed = bool(texts) and task.rows.embedded[task.rows.places_of(columns)].all()
-    if len(task.labeled) and not all_viewed:
+    is_covered = viewed_columns(task.rows).keys() >= set(columns)
+    is_covered &= bool(task.rows.embedded[task.rows.places_of(columns)].all())
+    if len(task.labeled) and not is_covered:  # The kernels add nothing to a lone embedding.
         groups.append(PlainOpinions(task, columns if texts else None))
         spreads += [_PLAIN] * len(groups[-1].guesses)
     usual = min(_USUAL_TAGS / task.n_tags, 0.5)
@@ -60,7 +61,7 @@ def learn_together(task: TagTask, takes_pseudo_labels: bool) -> TagSum:
         [*spreads, _INTERCEPT],
     )
     by_group = np.split(weights, np.cumsum([len(group.guesses) for group in groups])[:-1])
-    model = TagSum(tuple(map(lambda g, w: g.weighted(w), groups, by_group)), bias)
+    model = TagSum(tuple(g.weighted(w) for g, w in zip(groups, by_group, strict=True)), bias)
     if any(isinstance(part, TextScores) for part in model.parts):
         is_useful = takes_pseudo_labels and len(task.labeled) < min(len(task.rows), _ENOUGH_LABELS)
         model = _fitted_to_pool(model, task, shares, _PASSES * is_useful)

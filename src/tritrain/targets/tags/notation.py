@@ -14,6 +14,7 @@ from tritrain.targets.tags.splitting import COMMA, HASH, NO_TAG, SLASH, STRONG, 
 Form = Literal["joined", "hashtags", "python text", "json text", "lists"]
 
 _USUAL = "; "
+_LONGEST_USUAL = 45  # Letters in a tag.
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,8 @@ class Notation:
         separators, words = Counter[str](), Counter[str]()
         for text, tags in cells.items():
             if (items := splitting.listed(text)) is not None:
-                forms["python text" if text[1:2] == "'" else "json text"] += counts[text] * bool(
-                    items
-                )
+                if items:
+                    forms["python text" if text[1] == "'" else "json text"] += counts[text]
             elif not tags:
                 words[text] += counts[text] * splitting.means_no_tag(text)
             else:
@@ -40,6 +40,8 @@ class Notation:
                     separators[separator] += counts[text]
         form: Form = "lists" if are_lists else _commonest(forms, "joined")
         usual = " " if form == "hashtags" else _USUAL
+        if form != "hashtags":
+            del separators[" "]  # Only a hashtag's mark makes a space a separator.
         return cls(form, _commonest(separators, usual), _commonest(words, NO_TAG))
 
     def join(self, tags: Sequence[Any]) -> str:
@@ -51,7 +53,7 @@ class Notation:
             return json.dumps([t if type(t) is int else spell(t) for t in tags], ensure_ascii=False)
         if self.form == "hashtags" and names:
             return self.separator.join("#" + name for name in names)
-        return ((self.separator.strip(" ") and self.separator) or _USUAL).join(names) or self.no_tag
+        return self.separator.join(names) or self.no_tag
 
     def _breaks(self, name: str) -> bool:
         weak = [each for each in WEAK if self.form == "lists" or each.search(self.separator)]
@@ -112,19 +114,17 @@ def _parts(
     return {piece: found for piece, found in parts.items() if is_cut(found)}
 
 
-def look_like_tags(texts: Iterable[str]) -> bool:
+def are_combinations(texts: Iterable[str]) -> bool:
     """Whether these distinct labels are combinations of the same few parts.
 
-    >>> look_like_tags(["late", "late, rude", "rude"]), look_like_tags(["Doe, Jo", "Doe, Al"])
+    >>> are_combinations(["late", "late, rude", "rude"]), are_combinations(["Doe, Jo", "Doe, Al"])
     (True, False)
     """
     texts = [text for text in texts if text]
     for text in texts:
         items = splitting.listed(text)
-        is_range = items and not any(
-            isinstance(item, str) and key(item).islower() for item in items
-        )
-        if items is not None and len(items) != 1 and not (is_range and len(items) == 2):
+        is_range = len(items or ()) == 2 and splitting.is_number_like(text[1:-1])  # (0, 5)
+        if items is not None and len(items) != 1 and not is_range:
             return True
         if splitting.has_hashtags(text) and len(cut(text, HASH)) > 1:
             return True
@@ -147,5 +147,11 @@ def _n_combined(texts: list[str], separator: re.Pattern[str], fewest: int) -> in
         for place, part in enumerate(parts):
             places.setdefault(part, set()).add(place if len(parts) > 1 else None)
     several = [parts for parts in cells if len(set(parts)) > 1]
-    n_found = sum(sum(len(places[part]) > 1 for part in parts) >= fewest for parts in several)
-    return n_found if n_found >= len(several) / 5 else 0
+    are_free = [[len(places[part]) > 1 for part in parts] for parts in several]
+    n_found = sum(sum(each) >= fewest for each in are_free)
+    # A path's first part often stands alone, and one later part may, such as "Other".
+    later = {part for parts in several for part in parts[1:] if len(places[part]) > 1}
+    if len(later) > 1:
+        n_found = max(n_found, sum(not later.isdisjoint(parts[1:]) for parts in several))
+    is_prose = sum(map(len, places)) > _LONGEST_USUAL * len(places)
+    return n_found if n_found >= len(several) / 5 and not is_prose else 0

@@ -16,8 +16,10 @@ from tritrain.targets.base import Labels
 from tritrain.targets.classes import has_label, read_classes
 from tritrain.targets.marks import PLACEHOLDER_SHARE
 from tritrain.targets.tags import splitting
-from tritrain.targets.tags.notation import Notation, look_like_tags, split_all
+from tritrain.targets.tags.notation import Notation, are_combinations, split_all
 from tritrain.targets.tags.target import Tags, distinct_sets, labeled_texts, says_something
+
+_JUDGED_LABELS = 2_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +44,11 @@ def like_tags(cells: pd.Series, options: ColumnOptions, named: Sequence[Any] = (
     if cells.dtype.kind in "fiubmM":
         return None
     classes = set(map(splitting.key, named))
-    texts = labeled_texts(cells, options.unlabeled)[1]
+    texts = labeled_texts(cells, options.unlabeled)[1][:_JUDGED_LABELS]
     texts = [text for text in texts if splitting.key(text) not in classes]
     several = {text: tags for text in texts if len(tags := splitting.loose_key(text)) > 1}
     joins_named = any(tags <= classes for tags in several.values())
-    if joins_named or (several and splitting.holds_lists(cells)) or look_like_tags(texts):
+    if joins_named or (several and splitting.holds_lists(cells)) or are_combinations(texts):
         return next(iter(several), texts[0])
     return None
 

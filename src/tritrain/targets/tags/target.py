@@ -53,8 +53,9 @@ def labeled_texts(cells: pd.Series, unlabeled: str | None) -> tuple[np.ndarray, 
     if splitting.holds_lists(cells):
         cells = pd.Series(list(map(splitting.as_text, cells.tolist())), dtype=object)
     column = Cells(cells)
-    places, texts = pd.factorize(np.array(column.spellings, object)[column.distinct[0]])
-    codes[is_labeled] = places
+    places, used = pd.factorize(column.distinct[0])
+    merged, texts = pd.factorize(np.array(column.spellings, object)[used])  # Trimmed, some repeat.
+    codes[is_labeled] = merged[places]
     return codes, texts.tolist()
 
 
