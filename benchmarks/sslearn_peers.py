@@ -103,6 +103,8 @@ def counterpart(method: str, n_columns: int, seed: int) -> tuple[Any, dict[str, 
         "rasco": wrapper.Rasco(tree, **seeded),
         "rel-rasco": wrapper.RelRasco(tree, **seeded),
         "setred": wrapper.Setred(tree, **seeded),
+        "tri regressor": wrapper.TriTrainingRegressor(**seeded),
+        "coreg regressor": wrapper.CoReg(**seeded),
         # sslearn has neither of these two, so scikit-learn stands in.
         "decorate": BaggingClassifier(tree, n_estimators=15, **seeded),
         "propagation": LabelPropagation(kernel="knn"),

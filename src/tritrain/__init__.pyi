@@ -1,4 +1,7 @@
 from .errors import InputError as InputError
+from .methods.amounts.coreg import CoRegRegressor as CoRegRegressor
+from .methods.amounts.tri_training import TriTrainingRegressor as TriTrainingRegressor
+from .methods.amounts.trio.regressor import TrioRegressor as TrioRegressor
 from .methods.co_training.classic import CoTrainingClassifier as CoTrainingClassifier
 from .methods.co_training.co_bagging import CoBaggingClassifier as CoBaggingClassifier
 from .methods.co_training.co_forest import CoForestClassifier as CoForestClassifier

@@ -12,11 +12,13 @@ from tritrain.errors import InputError
 from tritrain.methods.core.parameters import whole_number
 from tritrain.targets import UNLABELED
 from tritrain.targets.arrays import encode_target
-from tritrain.trust.folds import assign_folds
+from tritrain.trust.folds import assign_folds, size_bands
 
 
 class LabeledKFold(BaseCrossValidator):
     """Stratified folds that test on labeled rows only and train on every unlabeled row.
+
+    Amounts are stratified by their size.
 
     Parameters
     ----------
@@ -52,7 +54,7 @@ class LabeledKFold(BaseCrossValidator):
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yield training and test rows. Labeled rows with the same `groups` value share a fold."""
         whole_number(2).check("n_splits", self.n_splits)
-        codes = encode_target(y, self.unlabeled).codes
+        codes = _strata(y, self.unlabeled, self.n_splits)
         check_consistent_length(X, codes, groups)
         labeled = np.flatnonzero(codes != UNLABELED)
         if groups is not None:
@@ -66,3 +68,10 @@ class LabeledKFold(BaseCrossValidator):
         folds[labeled] = assign_folds(codes[labeled], self.n_splits, rng, groups)
         for fold in range(self.n_splits):
             yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+
+
+def _strata(y: Any, unlabeled: Any, n_splits: int) -> np.ndarray:
+    values = pd.Series(np.ravel(y)).infer_objects().to_numpy()
+    if values.dtype.kind == "f" and np.any(values - np.floor(values) > 0):
+        return size_bands(values, n_splits)
+    return encode_target(y, unlabeled).codes

@@ -32,10 +32,13 @@ METHODS = {
 }
 
 # Amounts have methods of their own, under the same names where the idea is the same.
-REGRESSORS: dict[str, str] = {}
+REGRESSORS = {"trio": "TrioRegressor", "coreg": "CoRegRegressor", "tri": "TriTrainingRegressor"}
 
 # The estimators whose method is a class of its own, which loads without scikit-learn.
-_PLAIN = {"TrioClassifier": "tritrain.methods.trio.method:Trio"}
+_PLAIN = {
+    "TrioClassifier": "tritrain.methods.trio.method:Trio",
+    "TrioRegressor": "tritrain.methods.amounts.trio.method:AmountTrio",
+}
 
 
 def estimator_class(name: str, among: Mapping[str, str] = METHODS) -> Any:

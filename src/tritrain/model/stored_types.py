@@ -50,6 +50,15 @@ STORED_TYPES = {
     "product": "methods.co_training.classic.Product",
     "weighted vote": "methods.co_training.democratic.GroupVote",
     "safe mixture": "methods.tri_training.safe.SafeMixture",
+    # Amounts.
+    "neighbors' mean": "methods.amounts.coreg.NeighborMean",
+    "scikit-learn regressor": "methods.amounts.adapter.AdaptedRegressor",
+    "amount blend": "methods.amounts.trio.members.AmountBlend",
+    "process member": "methods.amounts.trio.members.ProcessMember",
+    "basis": "methods.amounts.trio.basis.Basis",
+    "text view": "methods.amounts.trio.basis.View",
+    "amount scale": "methods.amounts.trio.scale.Scale",
+    "surface": "learners.linear.gaussian_process.Surface",
     # Trio.
     "trio": "methods.trio.model.TrioModel",
     "quorum": "methods.trio.model.Quorum",

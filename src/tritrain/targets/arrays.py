@@ -1,4 +1,4 @@
-"""An estimator's `y` as class codes."""
+"""An estimator's `y` as class codes, or as amounts."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +11,8 @@ from tritrain.limits import CLASSES
 from tritrain.tables.cells import spell
 from tritrain.targets import UNLABELED
 from tritrain.targets.marks import BLANKS, doubtful_mark
+
+LARGEST_AMOUNT = 1e100  # So that squares stay finite.
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,27 @@ def encode_target(y: Any, unlabeled: Any) -> EncodedY:
     code_of = np.full(len(labels) + 1, UNLABELED)  # The extra entry is the one that -1 reaches.
     code_of[np.array(kept, dtype=int)[order]] = np.arange(len(kept))
     return EncodedY(classes[order], code_of[first_seen], marker)
+
+
+def as_amounts(y: Any) -> np.ndarray:
+    """A copy of `y` as floats, with NaN for an unlabeled row."""
+    values = _as_vector(y)
+    if values.dtype.kind == "c":
+        raise InputError("Complex data not supported.")
+    try:
+        is_blank = pd.isna(values) | (values.dtype.kind in "OU" and pd.Index(values).isin(BLANKS))
+        amounts = np.where(is_blank, np.nan, values).astype(float)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"y must hold numbers, with NaN for an unlabeled row: {error}. "
+            "tritrain.label reads amounts such as '$1,200'."
+        ) from error
+    if np.any(np.abs(amounts) > LARGEST_AMOUNT):
+        raise InputError(
+            f"y contains infinity, or an amount past {LARGEST_AMOUNT:g}. "
+            "Use NaN for an unlabeled row."
+        )
+    return amounts
 
 
 def require_classes(n_classes: int) -> None:

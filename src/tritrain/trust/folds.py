@@ -32,6 +32,12 @@ def assign_folds(
     return fold_of[groups]
 
 
+def size_bands(amounts: np.ndarray, size: int) -> np.ndarray:
+    """Amounts as codes to stratify by: the `size` smallest, the next `size`, and so on."""
+    ranks = np.argsort(np.argsort(amounts, kind="stable"))
+    return np.where(np.isnan(amounts), UNLABELED, ranks // size)
+
+
 @dataclass(frozen=True, eq=False)
 class Folds:
     """The labeled rows in folds, and with each fold some unlabeled rows to compare it to."""

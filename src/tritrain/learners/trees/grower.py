@@ -209,7 +209,7 @@ def _center(
     shift /= total
     for i in range(len(rows)):
         squares += weights[i] * (residuals[i] - shift) ** 2
-    scale = np.sqrt(total / squares)
+    scale = np.sqrt(total / squares) * (1 + 1e-9)  # A perfect cut shows as one, in any units.
     for i in range(len(rows)):
         residuals[i] = weights[i] * (residuals[i] - shift) * scale
     return first + shift, squares > 0

@@ -63,12 +63,14 @@ class Adapter:
         if len(classes) == 1:
             return AdaptedMember(None, None, classes, n_classes)
         classifier.set_params(**self._settings(classes, rng))
-        if self._wants_original(rows):
-            scaler, X = None, take_rows(rows.original, sample.index)
-        else:
-            scaler, X = rows.scaler, rows.scaler.transform(rows.matrix[sample.index])
+        scaler, X = self._input(rows, sample)
         classifier.fit(X, labels, **options)
         return AdaptedMember(classifier, scaler, classes, n_classes)
+
+    def _input(self, rows: Rows, sample: Sample) -> tuple[Scaler | None, Any]:
+        if self._wants_original(rows):
+            return None, take_rows(rows.original, sample.index)
+        return rows.scaler, rows.scaler.transform(rows.matrix[sample.index])
 
     def _settings(self, classes: np.ndarray, rng: np.random.Generator) -> dict[str, Any]:
         """Seeds, and class weights by the codes that the classifier will see."""

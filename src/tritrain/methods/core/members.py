@@ -1,7 +1,8 @@
 """The built-in tree as a member, and the ways in which members combine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -41,23 +42,29 @@ class TreeLearner:
         )
 
 
-def choose_learners(task: Task, estimator: Any, built_in: Sequence[Learner]) -> list[Learner]:
-    """One learner per member, from the `estimator` parameter: None, a classifier or a list."""
-    from tritrain.methods.core.adapter import Adapter  # It loads scikit-learn.
+def choose_learners(
+    task: Task,
+    estimator: Any,
+    built_in: Sequence[Learner],
+    adapt: Callable[[Any], Learner] | None = None,
+) -> list[Learner]:
+    """One learner per member, from the `estimator` parameter: None, an estimator or a list.
 
+    `adapt` makes a learner of a user's estimator, which is a classifier by default.
+    """
+    if adapt is None:
+        from tritrain.methods.core.adapter import Adapter
+
+        adapt = partial(Adapter, names=task.names)
     if not isinstance(estimator, list | tuple):
-        return (
-            list(built_in)
-            if estimator is None
-            else [Adapter(estimator, task.names)] * len(built_in)
-        )
+        return list(built_in) if estimator is None else [adapt(estimator)] * len(built_in)
     if len(estimator) != len(built_in):
         raise InputError(
-            f"estimator must be one classifier or a list of {len(built_in)}, one for each member, "
+            f"estimator must be one estimator or a list of {len(built_in)}, one for each member, "
             f"but the list has {len(estimator)}."
         )
     return [
-        default if given is None else Adapter(given, task.names)
+        default if given is None else adapt(given)
         for given, default in zip(estimator, built_in, strict=True)
     ]
 

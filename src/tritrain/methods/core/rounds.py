@@ -5,7 +5,6 @@ from typing import Protocol
 
 import numpy as np
 
-from tritrain.learners.divergence import divergence
 from tritrain.learners.threads import cached_property
 from tritrain.methods.core.round_log import RoundLog
 from tritrain.methods.core.task import NO_ROWS, TAKEN, Learner, Member, Sample, Task
@@ -31,7 +30,7 @@ class MemberState:
 
     @cached_property
     def votes(self) -> np.ndarray:
-        """Its class for each unlabeled row."""
+        """Its class, or its amount, for each unlabeled row."""
         return self.task.votes(self.member)[self.task.unlabeled]
 
 
@@ -72,7 +71,8 @@ def run_rounds(task: Task, states: list[MemberState], rules: Rules, max_iter: in
                 decision = rules.decide(state, peers, error)
                 if len(decision.pseudo_labels):
                     taken[position] = (decision.pseudo_labels, error)
-            diversity = divergence(state.on_probe, np.mean([p.on_probe for p in peers], axis=0))
+            others = sum((peer.on_probe for peer in peers[1:]), peers[0].on_probe) / len(peers)
+            diversity = task.disagreement(state.on_probe, others)
             counts = decision.offered, len(decision.pseudo_labels)
             log.note(position, *counts, decision.outcome, error, decision.credibility, diversity)
         members = task.fit_each(

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Literal, Protocol, TypeVar
+from typing import ClassVar, Literal, Protocol, TypeVar
 
 import numpy as np
 
 from tritrain.features.rows import Rows, blocks
+from tritrain.learners.divergence import divergence
 from tritrain.targets import UNLABELED
 
 T = TypeVar("T")
@@ -16,7 +17,6 @@ R = TypeVar("R")
 
 _CELLS_WORTH_THREADS = 400_000
 _FIT_OVER_PREDICTION = 4  # Fitting on a row counts as this many rows of lighter work.
-_PROBE_ROWS = 2_000
 
 
 def map_in_threads(function: Callable[[T], R], items: Iterable[T], n_jobs: int | None) -> list[R]:
@@ -33,7 +33,7 @@ class Member(Protocol):
     """Anything fitted. Built-in members are frozen dataclasses of plain arrays."""
 
     def probabilities(self, rows: Rows) -> np.ndarray:
-        """One column for every class, seen in training or not."""
+        """One column for every class, seen in training or not. For amounts, the one column."""
 
 
 def predict_rows(model: Member, rows: Rows, n_jobs: int | None = None) -> np.ndarray:
@@ -98,6 +98,8 @@ class Learner(Protocol):
 class Task:
     """A table whose rows have a class code or `UNLABELED`."""
 
+    probe_rows: ClassVar[int] = 2_000
+
     rows: Rows
     codes: np.ndarray
     n_classes: int
@@ -106,13 +108,17 @@ class Task:
     names: np.ndarray | None = None  # The user's label for each code, if they differ.
 
     @cached_property
+    def is_labeled(self) -> np.ndarray:
+        return self.codes != UNLABELED
+
+    @cached_property
     def labeled(self) -> Sample:
-        index = np.flatnonzero(self.codes != UNLABELED)
+        index = np.flatnonzero(self.is_labeled)
         return Sample(index, self.codes[index])
 
     @cached_property
     def unlabeled(self) -> np.ndarray:
-        return np.flatnonzero(self.codes == UNLABELED)
+        return np.flatnonzero(~self.is_labeled)
 
     @cached_property
     def labeled_rows(self) -> Rows:
@@ -122,7 +128,7 @@ class Task:
     def probe(self) -> Rows:
         """Where members are compared: unlabeled rows, evenly spaced if there are very many."""
         index = self.unlabeled if len(self.unlabeled) else self.labeled.index
-        return self.rows.take(index[:: -(-len(index) // _PROBE_ROWS)])
+        return self.rows.take(index[:: -(-len(index) // self.probe_rows)])
 
     def map(
         self, function: Callable[[T], R], items: Iterable[T], n_rows: int | None = None
@@ -143,7 +149,14 @@ class Task:
 
     def votes(self, member: Member) -> np.ndarray:
         """The member's most probable class for every row of the table."""
-        return np.concatenate(self.map(member.probabilities, self._kept_blocks)).argmax(axis=1)
+        return self.answers(member).argmax(axis=1)
+
+    def answers(self, member: Member) -> np.ndarray:
+        return np.concatenate(self.map(member.probabilities, self._kept_blocks))
+
+    def disagreement(self, first: np.ndarray, second: np.ndarray) -> float:
+        """How far apart two members' answers for the same rows are, from 0 to 1."""
+        return divergence(first, second)
 
     @cached_property
     def _kept_blocks(self) -> list[Rows]:

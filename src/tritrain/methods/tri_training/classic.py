@@ -53,6 +53,10 @@ class TriTrainingRules:
         """Which unlabeled rows are offered, as a mask."""
         return peers[0].votes == peers[1].votes
 
+    def labels(self, peers: Peers) -> np.ndarray:
+        """The pair's label for each unlabeled row, which counts where the row is offered."""
+        return peers[0].votes
+
     def last_size(self, state: MemberState) -> int:
         """The rows that the member took last time, as equation 2 counts them."""
         return len(state.pseudo_labels)
@@ -69,7 +73,7 @@ class TriTrainingRules:
         if size == 0:
             outcome = "too few rows were offered to outweigh their noise"
             return Decision(outcome=outcome, offered=len(offered))
-        return self.vet(Sample(self.task.unlabeled[offered], peers[0].votes[offered]), size)
+        return self.vet(Sample(self.task.unlabeled[offered], self.labels(peers)[offered]), size)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

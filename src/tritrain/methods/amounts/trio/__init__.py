@@ -1,0 +1,1 @@
+"""Trio for amounts: a Gaussian process and two forests."""
