@@ -5,14 +5,13 @@
 DATA is as for `trust.py`, with `large` too. The counts need ppi-python beside them.
 """
 
-import argparse
 import logging
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from schemes import Case, large_class, random, tables, thinned
+from schemes import Case, large_class, parse_arguments, random, tables, thinned
 from scipy import stats
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -170,12 +169,7 @@ EXPERIMENTS: dict[str, Callable[[Case, np.random.Generator], Figures | None]] = 
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--only", nargs="+", choices=EXPERIMENTS, default=list(EXPERIMENTS))
-    arguments = parser.parse_args()
+    arguments = parse_arguments(__doc__, EXPERIMENTS)
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.seeds)
     for title in arguments.only:
         found = {

@@ -1,7 +1,8 @@
 """Labels as people gather them. Each scheme turns a table and its truth into a `Case`, or None."""
 
+import argparse
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -42,6 +43,15 @@ class Case:
 
     def labeling(self, rows: Any) -> "Case":
         return replace(self, labeled=np.asarray(rows))
+
+
+def parse_arguments(description: str, experiments: Collection[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description.splitlines()[0])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--only", nargs="+", choices=experiments, default=list(experiments))
+    return parser.parse_args()
 
 
 def tables(data: Path, seeds: range, most: int = 2_000) -> Iterator[tuple[str, int, Case]]:

@@ -5,14 +5,12 @@
 DATA holds the folders `suite` and `text`, of fully labeled CSV files with a column `class`.
 """
 
-import argparse
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from schemes import SCHEMES, Case, random, tables
+from schemes import SCHEMES, Case, parse_arguments, random, tables
 from sklearn.metrics import f1_score
 
 import tritrain
@@ -93,12 +91,7 @@ def averages(runs: pd.DataFrame) -> pd.Series:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--only", nargs="+", choices=EXPERIMENTS, default=list(EXPERIMENTS))
-    arguments = parser.parse_args()
+    arguments = parse_arguments(__doc__, EXPERIMENTS)
     for title in arguments.only:
         (scheme, experiment), first = EXPERIMENTS[title], arguments.first_seed
         seeds, found = range(first, first + arguments.seeds * _FEW_TABLES.get(title, 1)), {}

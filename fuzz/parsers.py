@@ -7,18 +7,14 @@ Delimited text must also read the same in tiny chunks and without Arrow. The fir
 kind of failure is kept in the folder given by --keep.
 """
 
-import argparse
 import gzip
 import random
 import sys
-import tempfile
-import time
-import traceback
-import warnings
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from unittest import mock
+
+from campaign import option_parser, run_campaign
 
 from tritrain.errors import InputError
 from tritrain.tables import ReadOptions, open_writer, read_table
@@ -121,41 +117,28 @@ def check(path: Path, options: ReadOptions) -> None:
             assert repr(back.to_numpy().tolist()) == before
 
 
+def accepts(path: Path, options: ReadOptions, rng: random.Random) -> bool:
+    try:
+        check(path, options)
+    except InputError:
+        return False
+    return True
+
+
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = option_parser(__doc__)
     parser.add_argument("parser", choices=SEEDS)
-    parser.add_argument("--seconds", type=float, default=600)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--keep", type=Path, default=Path("fuzz-failures"))
     arguments = parser.parse_args()
-    warnings.simplefilter("error")
-    rng, seeds = random.Random(arguments.seed), SEEDS[arguments.parser]
-    failures, runs, accepted = set(), 0, 0
-    deadline = time.monotonic() + arguments.seconds
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "input")
-        while time.monotonic() < deadline:
-            runs += 1
-            path.write_bytes(mutate(rng.choice(seeds), seeds, rng))
-            options = ReadOptions(
-                target=rng.choice([None, "label", "label", "3"]),
-                header=rng.choice([None, None, True, False]),
-                input_format=rng.choice([None, arguments.parser.replace("delimited", "csv")]),
-            )
-            try:
-                with suppress(InputError):
-                    check(path, options)
-                    accepted += 1
-            except Exception as error:
-                place = traceback.extract_tb(error.__traceback__)[-1]
-                if (kind := (type(error), place.filename, place.lineno)) not in failures:
-                    failures.add(kind)
-                    arguments.keep.mkdir(exist_ok=True)
-                    (arguments.keep / f"{arguments.parser}-{runs}").write_bytes(path.read_bytes())
-                    print(f"Run {runs}: {options}\n{path.read_bytes()[:400]}", flush=True)
-                    traceback.print_exc(limit=-2)
-    print(f"{runs:,} inputs, {accepted:,} of them tables, {len(failures)} kinds of failure")
-    return bool(failures)
+    seeds = SEEDS[arguments.parser]
+
+    def make_input(rng: random.Random) -> tuple[bytes, ReadOptions]:
+        return mutate(rng.choice(seeds), seeds, rng), ReadOptions(
+            target=rng.choice([None, "label", "label", "3"]),
+            header=rng.choice([None, None, True, False]),
+            input_format=rng.choice([None, arguments.parser.replace("delimited", "csv")]),
+        )
+
+    return run_campaign(arguments.parser, arguments, make_input, accepts)
 
 
 if __name__ == "__main__":

@@ -5,18 +5,13 @@
 Each input is a sheet laid out at random, as xlsx or ods, and most have their XML mutated. It must
 raise `InputError`, or come back with the answers in their rows and all else as it was. The first
 input of each kind of failure is kept in the folder given by --keep. If the process dies, the
-input that killed it is there as `last`.
+input that killed it is there as `workbook-last`.
 """
 
-import argparse
 import io
 import random
 import re
 import sys
-import tempfile
-import time
-import traceback
-import warnings
 import zipfile
 from contextlib import suppress
 from dataclasses import replace
@@ -26,6 +21,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import xlsxwriter
+from campaign import option_parser, run_campaign
 
 from tritrain.errors import InputError
 from tritrain.tables import ReadOptions, open_writer, read_table
@@ -178,45 +174,26 @@ def own_fault(error: BaseException | None) -> BaseException | None:
     return error
 
 
+def accepts(path: Path, options: ReadOptions, rng: random.Random) -> bool:
+    try:
+        check(path, options, rng)
+    except InputError as error:
+        if fault := own_fault(error):
+            raise fault from None
+        return False
+    return True
+
+
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--seconds", type=float, default=600)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--keep", type=Path, default=Path("fuzz-failures"))
-    arguments = parser.parse_args()
-    arguments.keep.mkdir(exist_ok=True)
-    rng, ods = random.Random(arguments.seed), an_ods()
-    warnings.simplefilter("error")
-    failures, runs, accepted = set(), 0, 0
-    deadline = time.monotonic() + arguments.seconds
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "input")
-        while time.monotonic() < deadline:
-            runs += 1
-            data = mutate(ods if rng.random() < 0.1 else random_xlsx(rng), rng)
-            for copy in (path, arguments.keep / "last"):
-                copy.write_bytes(data)
-            options = ReadOptions(
-                target=rng.choice([None, "label", "label", "label"]),
-                header=rng.choice([None, None, None, True, False]),
-            )
-            try:
-                try:
-                    check(path, options, rng)
-                    accepted += 1
-                except InputError as error:
-                    if fault := own_fault(error):
-                        raise fault from None
-            except Exception as error:
-                place = traceback.extract_tb(error.__traceback__)[-1]
-                if (kind := (type(error), place.filename, place.lineno)) not in failures:
-                    failures.add(kind)
-                    (arguments.keep / f"workbook-{runs}").write_bytes(data)
-                    print(f"Run {runs}: {options}", flush=True)
-                    traceback.print_exc(limit=-2)
-    (arguments.keep / "last").unlink()
-    print(f"{runs:,} inputs, {accepted:,} of them tables, {len(failures)} kinds of failure")
-    return bool(failures)
+    arguments, ods = option_parser(__doc__).parse_args(), an_ods()
+
+    def make_input(rng: random.Random) -> tuple[bytes, ReadOptions]:
+        return mutate(ods if rng.random() < 0.1 else random_xlsx(rng), rng), ReadOptions(
+            target=rng.choice([None, "label", "label", "label"]),
+            header=rng.choice([None, None, None, True, False]),
+        )
+
+    return run_campaign("workbook", arguments, make_input, accepts)
 
 
 if __name__ == "__main__":
