@@ -7,6 +7,7 @@ from array import array
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import Literal, Self
 
 import numpy as np
@@ -54,11 +55,13 @@ class WordSpace:
         most = min(_FITTED_TEXTS, max(_FITTED_BYTES * len(texts) // (texts.nbytes + 1), 1000))
         texts = texts.take(spread(len(texts), most)).unique()
         index: dict[str, int] = {}
-        counts = _count_terms(
-            texts,
-            "words",
-            lambda piece: _packed(index.setdefault(t, len(index)) for t in terms_of(piece)),
-        )
+        pieces: dict[str, list[str]] = {}
+
+        def find(piece: str) -> bytes:
+            pieces[piece] = terms = terms_of(piece)
+            return _packed([index.setdefault(term, len(index)) for term in terms])
+
+        counts = _count_terms(texts, "words", find)
         counts.resize(len(texts), len(index))
         n_texts = np.bincount(counts.indices, minlength=len(index))
         found = list(index)
@@ -78,7 +81,9 @@ class WordSpace:
         axes = np.vstack([axes, _own_axes(matrix, axes, common)])
         key = make_key(found[i] for i in kept)
         terms = tuple(digest(key, found[i]) for i in kept)
-        return cls(key, terms, weights, np.ascontiguousarray(axes.T))
+        space = cls(key, terms, weights, np.ascontiguousarray(axes.T))
+        _counter(space).remember([found[i] for i in kept], pieces)
+        return space
 
     @property
     def width(self) -> int:
@@ -191,6 +196,14 @@ class _Counter:
             counts.resize(len(texts), len(self._space.terms))
             latest.texts, latest.counts = texts, counts
         return latest.counts
+
+    def remember(self, terms: list[str], pieces: dict[str, list[str]]) -> None:
+        """What a fit knows in the clear, which spares cutting its pieces again, and all digests."""
+        places = {term: _packed([place]) for place, term in enumerate(terms)}
+        self._terms = _Memo(lambda term: places.get(term, b""))
+        for piece, own in islice(pieces.items(), _MOST_REMEMBERED):
+            if len(piece) <= _LONGEST_REMEMBERED:
+                self._pieces[piece] = b"".join([places[term] for term in own if term in places])
 
     def _find_piece(self, piece: str) -> bytes:
         return b"".join(map(self._terms.__getitem__, terms_of(piece, self._space.cut)))

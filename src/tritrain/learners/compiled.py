@@ -61,7 +61,7 @@ class _CompileNotice(event.Listener):
     said = False
 
     def on_start(self, event: event.Event) -> None:
-        if not self.said and event.data["dispatcher"].__module__.startswith("tritrain."):
+        if not self.said and str(event.data["dispatcher"].__module__).startswith("tritrain."):
             self.said = True
             logging.getLogger("tritrain").warning(
                 "Compiling tritrain's inner loops. This takes some seconds, on the first run only."

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import zipfile
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import BinaryIO
@@ -13,6 +14,7 @@ from tritrain.limits import UNPACKED_MODEL
 FORMAT_VERSION = 2
 _MANIFEST = "manifest.json"
 _FORMAT = "tritrain model"
+_TRIED_BYTES = 8_192
 
 
 def write_archive(path: Path, entries: Mapping[str, bytes]) -> None:
@@ -24,7 +26,14 @@ def write_archive(path: Path, entries: Mapping[str, bytes]) -> None:
             **entries,
         }.items():
             # A ZipInfo of our own has no date, so the same model gives the same bytes.
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
+            archive.writestr(zipfile.ZipInfo(name), content, _compression(content), compresslevel=1)
+
+
+def _compression(content: bytes) -> int:
+    """Fitted weights hardly shrink, and packing them would take a tenth of a small run."""
+    middle = content[len(content) // 2 :][:_TRIED_BYTES]
+    is_dense = len(middle) == _TRIED_BYTES and len(zlib.compress(middle, 1)) > 0.85 * len(middle)
+    return zipfile.ZIP_STORED if is_dense else zipfile.ZIP_DEFLATED
 
 
 def read_archive(file: BinaryIO, name: str) -> tuple[dict[str, bytes], int]:

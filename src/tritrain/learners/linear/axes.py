@@ -24,6 +24,7 @@ def leading_eigenvectors(symmetric: np.ndarray, most: int) -> tuple[np.ndarray, 
     return np.maximum(values[::-1][:count], _NEGLIGIBLE**2), vectors[:, ::-1][:, :count].copy()
 
 
+@np.errstate(under="ignore")
 def leading_axes(matrix: Any, n_axes: int, n_passes: int) -> tuple[np.ndarray, np.ndarray]:
     """The largest singular values of a dense or sparse matrix, and their right vectors as rows.
 
@@ -35,7 +36,7 @@ def leading_axes(matrix: Any, n_axes: int, n_passes: int) -> tuple[np.ndarray, n
     for factor in [tall, tall.T] * n_passes:
         basis = scipy.linalg.lu(factor @ basis, permute_l=True, check_finite=False)[0]
     basis = scipy.linalg.qr(tall @ basis, mode="economic", check_finite=False)[0]
-    short, sizes, turn = np.linalg.svd(tall.T @ basis, full_matrices=False)
+    short, sizes, turn = scipy.linalg.svd(tall.T @ basis, full_matrices=False)
     left, right = short[:, :n_axes].T, turn[:n_axes] @ basis.T
     if not is_wide:
         left, right = right, left

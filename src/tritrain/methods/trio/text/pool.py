@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from threading import Lock
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from tritrain.methods.trio.text.member import Scorer, Views, read_views
 Mix = Mapping[str, float]  # Each view's share of a kernel.
 
 _MOST_AXES = 1024
+_COMMON = 0.04
 _STRETCH = 0.25  # Lengthens the main axes of meaning, which few labels can tell the most about.
 # With meaning and without: a smoother's noise, and the rows at which a term counts half.
 _WITH_MEANING, _TERMS_ALONE = (8.0, 6), (2.0, 2)
@@ -35,6 +37,7 @@ class Pool:
         self._axes = _stretched_axes(views[MEANING]) if MEANING in views else None
         self.views = self._stretched(views)
         self._smoothers: dict[tuple[str, ...], Smoother] = {}
+        self._lock = Lock()
 
     @classmethod
     def of(cls, rows: Rows, column: int) -> Self:
@@ -62,10 +65,11 @@ class Pool:
     def smoother(self, *names: str) -> "Smoother":
         """Of those among these views that the column has."""
         names = tuple(name for name in names if name in self.views)
-        if names not in self._smoothers:
-            mix = dict.fromkeys(names, 1 / len(names))
-            settings = _WITH_MEANING if MEANING in names else _TERMS_ALONE
-            self._smoothers[names] = Smoother(self.views, mix, *settings)
+        mix = dict.fromkeys(names, 1 / len(names))
+        settings = _WITH_MEANING if MEANING in names else _TERMS_ALONE
+        with self._lock:  # Folds run side by side.
+            if names not in self._smoothers:
+                self._smoothers[names] = Smoother(self.views, mix, *settings)
         return self._smoothers[names]
 
     def _stretched(self, views: Views) -> Views:
@@ -89,7 +93,8 @@ class Smoother:
         kernel.flat[:: len(kernel) + 1] += noise
         factor = lapack.spotrf(kernel.T, lower=True, overwrite_a=True)[0]
         lower = lapack.spotri(factor, lower=True, overwrite_c=True)[0]
-        self._inverse = lower + np.tril(lower, -1).T
+        self._inverse = lower + lower.T
+        np.fill_diagonal(self._inverse, lower.diagonal())
 
     def leave_one_out(self, targets: np.ndarray) -> np.ndarray:
         """What the other rows' targets say of each row's."""
@@ -108,7 +113,13 @@ class Smoother:
 def products(view: Any, dtype: type = np.float64) -> np.ndarray:
     """The linear kernel among a view's rows."""
     view = view.astype(dtype, copy=False)
-    return (view @ view.T).toarray() if sparse.issparse(view) else view @ view.T
+    if not sparse.issparse(view):
+        return view @ view.T
+    view = view.tocsr()
+    # Common terms link most pairs of rows, which a dense product does far faster.
+    is_common = np.bincount(view.indices, minlength=view.shape[1]) > _COMMON * view.shape[0]
+    common, rare = view[:, is_common].toarray(), view[:, ~is_common]
+    return (rare @ rare.T).toarray() + common @ common.T
 
 
 def primal(views: Views, mix: Mix, coefficients: np.ndarray, bias: np.ndarray) -> Scorer:
