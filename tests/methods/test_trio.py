@@ -151,6 +151,7 @@ def test_the_surest_of_each_class():
 
 def test_each_column_may_have_its_own_units():
     X, truth = make_classification(400, 8, n_informative=5, n_classes=3, random_state=1)
+    X[:, 0] = np.arange(400) % 4  # As codes are.
     y, other = keep_first(truth, 40), (X + np.arange(8)) * 10.0 ** np.arange(-8, 8, 2)
     assert_allclose(fit(X, y).predict_proba(X), fit(other, y).predict_proba(other), atol=1e-6)
 

@@ -69,6 +69,8 @@ def _from_version_1(stored: Stored, objects: list[Stored]) -> Stored:
             key = make_key(fields["terms"])
             terms = [digest(key, term) for term in fields["terms"]]
             fields |= {"key": key, "terms": terms, "cut": "stems"}
+        case "Evener":
+            fields["codes"] = None
         case "Committee":
             fields |= {"stores_rows": True, "quorum": None}
         case "View":

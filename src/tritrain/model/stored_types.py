@@ -63,6 +63,7 @@ STORED_TYPES = {
     "trio": "methods.trio.model.TrioModel",
     "quorum": "methods.trio.model.Quorum",
     "rank scaling": "methods.trio.geometry.RankScaler",
+    "codes": "learners.codes.Codes",
     "projection": "methods.trio.geometry.Projection",
     "geometry": "methods.trio.geometry.Geometry",
     "forest member": "methods.trio.members.ForestMember",

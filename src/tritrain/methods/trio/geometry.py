@@ -7,6 +7,7 @@ import numpy as np
 
 from tritrain.features.rows import Rows
 from tritrain.features.scaler import Scaler
+from tritrain.learners.codes import Codes
 from tritrain.learners.compiled import kernel
 from tritrain.learners.graphs.diffusion import DiffusionMap
 from tritrain.learners.linear.axes import principal_axes
@@ -32,10 +33,13 @@ class RankScaler:
     scaler: Scaler
     warp: RankWarp
     rank_share: np.ndarray  # Per number. A text's components keep their sizes, and have 0.
+    codes: Codes | None  # Their indicators follow the scaler's columns.
 
     def transform(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The standardized columns without their extremes, and the scaled ones."""
         plain = self.scaler.transform(matrix)
+        if self.codes:
+            plain = np.hstack([plain, self.codes.indicators(plain)])
         ranks, scaled = self.warp.transform(plain[:, : len(self.rank_share)]), np.empty_like(plain)
         _blend(plain, ranks, self.rank_share, scaled)
         return plain, scaled
@@ -90,13 +94,17 @@ class Geometry:
     def _fit(cls, rows: Rows) -> Self:
         scaler = rows.scaler
         matrix = rows.matrix[_sample(rows)]
-        warp = RankWarp.fit(scaler.transform(matrix)[:, : len(scaler.numbers)])
-        scaling = RankScaler(scaler, warp, np.where(rows.embedded[scaler.numbers], 0, RANK_SHARE))
+        standardized, is_own = scaler.transform(matrix), ~rows.embedded[scaler.numbers]
+        warp = RankWarp.fit(standardized[:, : len(scaler.numbers)])
+        scaling = RankScaler(scaler, warp, RANK_SHARE * is_own, Codes.find(standardized, is_own))
         plain, scaled = scaling.transform(matrix)
 
         _, axes = principal_axes(scaled - scaled.mean(axis=0), MOST_AXES)
         principal = Projection.fit(scaled, axes)
-        variances, axes = principal_axes(plain - plain.mean(axis=0), MOST_AXES)
+        centered = plain - plain.mean(axis=0)
+        if scaling.codes:  # Their indicators span the same directions.
+            centered[:, scaling.codes.columns] = 0
+        variances, axes = principal_axes(centered, MOST_AXES)
         deviations = np.sqrt(variances + _WHITENING_FLOOR * variances.mean())
         whitening = Projection.fit(plain, axes / deviations)
         return cls(scaling, principal, whitening)
@@ -130,8 +138,9 @@ class Geometry:
     @property
     def sources(self) -> np.ndarray:
         """For each scaled column, the column of the matrix that it comes from."""
-        scaler = self.scaling.scaler
-        return np.concatenate([scaler.numbers, np.repeat(scaler.categories, scaler.widths)])
+        scaler, codes = self.scaling.scaler, self.scaling.codes
+        own = np.concatenate([scaler.numbers, np.repeat(scaler.categories, scaler.widths)])
+        return np.append(own, own[codes.columns]) if codes else own
 
 
 def _sample(rows: Rows) -> np.ndarray:
