@@ -32,7 +32,7 @@ def test_columns_that_are_not_there_are_refused(scaler):
             replace(scaler, **damage).check()
 
 
-@pytest.mark.parametrize(("width", "step"), [(9, 14_336), (300, 2_048), (4_096, 512)])
+@pytest.mark.parametrize(("width", "step"), [(9, 14_336), (300, 2_048), (1_000, 512), (9_000, 128)])
 def test_small_blocks_shrink_with_the_width(width, step):
     rows = replace(Rows.fit(np.ones((2, width))), matrix=np.zeros((20_000, 0)))
     assert list(rows.small_blocks()) == [slice(i, i + step) for i in range(0, 20_000, step)]

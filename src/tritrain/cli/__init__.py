@@ -80,7 +80,7 @@ def main() -> None:
     # BLAS is kept to one thread anyway, and its idle threads would spin on the other cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Once it has freed so much, glibc reuses the memory of arrays instead of mapping it anew.
-    bytes(30 << 20)
+    bytes(31 << 20)
     try:
         status = run()
     except Exception:

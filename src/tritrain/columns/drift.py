@@ -31,7 +31,7 @@ class _Tally:
     def of(cls, found: Finding, rows: RowNumbers) -> "_Tally":
         column, parsed = found.column, found.parsed
         examples, first, respelled = [], [], 0
-        if len(odd := np.flatnonzero(parsed.odd)):
+        if len(odd := parsed.odd.nonzero()[0]):
             text = Cells(found.cells.column.iloc[odd]).text
             examples = text.unique()[:_EXAMPLES].to_pylist()
             numbers = odd + 1 if rows is None else np.asarray(rows)[odd]
@@ -97,19 +97,19 @@ class Drift:
 
 
 def _changes(tally: _Tally) -> list[str]:
-    column, now = tally.column, tally.counts
+    column, now = tally.column, tally.counts.tolist()
     if column.profile is None:
         return []
-    then, edges = np.array(column.profile.counts), column.profile.edges
+    then, edges = list(column.profile.counts), column.profile.edges
     changes = []
     if _has_grown(now, then, [BLANK], 0.05):
         changes.append(_compare(now, then, [BLANK], "are blank"))
     # Even where training met no surprise, it may have missed categories this rare.
-    unmet = 0 if column.has_strays else _SURPRISE * now.sum() / max(then.sum(), 1)
+    unmet = 0 if column.has_strays else _SURPRISE * sum(now) / max(sum(then), 1)
     if (now[ODD] > unmet and not then[ODD]) or _has_grown(now, then, [ODD], 0.01):
         what = f"no readable {column.kind}" if column.has_strays else "a new category"
         changes.append(
-            f"{now[ODD]:,} of {now.sum():,} cells hold {what}, such as "
+            f"{now[ODD]:,} of {sum(now):,} cells hold {what}, such as "
             f"{quoted(tally.examples)}, and {column.odd_fate}"
         )
     if tally.respelled and isinstance(column, Measured):
@@ -118,26 +118,29 @@ def _changes(tally: _Tally) -> list[str]:
             f"{tally.respelled:,} of its cells do not fit --{option} {column.convention!r}, "
             "by which the others were read"
         )
-    now, then = (np.concatenate([[0, 0], counts[LOW:]]) for counts in (now, then))
+    now, then = ([0, 0, *counts[LOW:]] for counts in (now, then))
     for ranges, margin, what in column.shifts(edges) if edges else []:
         if _has_grown(now, then, ranges, margin):
             return [*changes, _compare(now, then, ranges, what)]
     return changes
 
 
-def _compare(now: np.ndarray, then: np.ndarray, part: list[int], what: str) -> str:
-    shares = [counts[part].sum() / counts.sum() for counts in (now, then)]
-    return f"{shares[0]:.0%} of its cells {what}, against {shares[1]:.0%} in training"
+def _share(counts: list[int], part: list[int]) -> float:
+    return sum(counts[place] for place in part) / sum(counts)
 
 
-def _has_grown(now: np.ndarray, then: np.ndarray, part: list[int], margin: float) -> bool:
+def _compare(now: list[int], then: list[int], part: list[int], what: str) -> str:
+    share, before = _share(now, part), _share(then, part)
+    return f"{share:.0%} of its cells {what}, against {before:.0%} in training"
+
+
+def _has_grown(now: list[int], then: list[int], part: list[int], margin: float) -> bool:
     """Whether a share rose by more than `margin`, and by more than chance (a G-test)."""
-    table = np.array([[c[part].sum(), c.sum() - c[part].sum()] for c in (now, then)], float)
-    totals = table.sum(axis=1)
-    if table.min() < 0 or not totals.all():
+    if not (sum(now) and sum(then)) or _share(now, part) <= _share(then, part) + margin:
         return False
-    if table[0, 0] / totals[0] <= table[1, 0] / totals[1] + margin:
+    table = np.array([[c[part].sum(), c.sum() - c[part].sum()] for c in np.array([now, then])])
+    if table.min() < 0:
         return False
-    expected = np.outer(totals, table.sum(axis=0)) / totals.sum()
+    expected = np.outer(table.sum(axis=1), table.sum(axis=0) / table.sum())
     seen = table > 0
     return bool(np.sum(table[seen] * np.log(table[seen] / expected[seen])) > _SURPRISE)

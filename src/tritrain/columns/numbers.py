@@ -49,7 +49,7 @@ def parse_numbers(cells: Cells, decimal: str | None, unit: str = "") -> Parsed:
 
 def _finite(values: np.ndarray, blank: np.ndarray) -> Parsed:
     odd = ~(np.isfinite(values) | blank)
-    return Parsed(np.where(odd, np.nan, values) if odd.any() else values, blank, odd)
+    return Parsed(np.where(odd, np.nan, values) if np.count_nonzero(odd) else values, blank, odd)
 
 
 def _parse_plain(cells: Cells, decimal: str | None) -> Parsed | None:

@@ -34,7 +34,7 @@ def count_cells(parsed: Parsed, edges: tuple[float, ...]) -> np.ndarray:
     n_blank, n_odd = np.count_nonzero(parsed.blank), np.count_nonzero(parsed.odd)
     low = middle = high = n_known = len(parsed.blank) - n_blank - n_odd
     if edges:
-        known = _as_numbers(parsed.known)
+        known = _as_numbers(parsed.known if n_blank + n_odd else parsed.values)
         sides = known < edges[0], known <= edges[1], known <= edges[2]
         low, middle, high = map(np.count_nonzero, sides)
     return np.array([n_blank, n_odd, low, middle - low, high - middle, n_known - high])

@@ -1,7 +1,8 @@
 """The columns of a table that a model was trained on, and reading more rows in the same way."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -15,6 +16,8 @@ from tritrain.columns.kinds.text import with_encoder_at
 from tritrain.columns.options import ColumnOptions
 from tritrain.tables.cells import Cells
 from tritrain.tables.names import match_columns
+
+_MOST_WITNESSES = 100  # Columns that show a decimal mark.
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,10 @@ class Schema:
     def decimal_in(self, cells: pd.DataFrame) -> str:
         """The decimal mark that these rows show, or else the training file's."""
         numbers = (f.parsed for f in self._parse(cells) if isinstance(f.column, Number))
-        return shared_convention(numbers) or self.decimal
+        return (
+            shared_convention(islice((p for p in numbers if p.proven), _MOST_WITNESSES))
+            or self.decimal
+        )
 
     def with_options(self, options: ColumnOptions) -> "Schema":
         """The schema for a file with its own decimal mark, date order, missing marks or encoder."""
@@ -90,13 +96,15 @@ class Schema:
                 return at, column.name, mine.iloc[at], theirs.iloc[at]
         return None
 
-    def _parse(self, table: pd.DataFrame) -> list[Finding]:
-        used, every = self.used, [Cells(column, self.missing) for _, column in table.items()]
-        places = match_columns(table.columns, [column.name for column in used])
-        return [Finding(c, every[i], c.parse(every[i])) for c, i in zip(used, places, strict=True)]
+    def _parse(self, table: pd.DataFrame) -> Iterator[Finding]:
+        used, every = self.used, [column for _, column in table.items()]
+        places = match_columns(table.columns.tolist(), [column.name for column in used])
+        for column, place in zip(used, places, strict=True):
+            cells = Cells(every[place], self.missing)
+            yield Finding(column, cells, column.parse(cells))
 
     def _read(self, table: pd.DataFrame) -> list[Finding]:
-        findings = self._parse(table)
+        findings = list(self._parse(table))
         require_same_conventions(findings)
         return findings
 

@@ -26,7 +26,8 @@ from tritrain.learners.trees.sweep import ROWS_AT_ONCE
 
 T = TypeVar("T")
 
-_BLOCK_CELLS, _CACHED_CELLS, _MOST_CELLS = 1 << 19, 1 << 17, 1 << 21
+_BLOCK_CELLS, _CACHED_CELLS = 1 << 19, 1 << 17
+_WIDEST_SWEPT = 512
 
 
 def blocks(n_rows: int, n_columns: int) -> Iterator[slice]:
@@ -133,8 +134,9 @@ class Rows:
     def small_blocks(self) -> Iterator[slice]:
         """Runs of these rows whose scaled form stays in the processor's cache."""
         width = int(self.levels.clip(1, MOST_ONE_HOT).sum())
-        most = max(_whole_sweeps(_CACHED_CELLS // width), ROWS_AT_ONCE)
-        return _runs(len(self), min(most, max(_MOST_CELLS // width, 64)))
+        if width > _WIDEST_SWEPT:
+            return _runs(len(self), max(_BLOCK_CELLS // width // 128, 1) * 128)
+        return _runs(len(self), max(_whole_sweeps(_CACHED_CELLS // width), ROWS_AT_ONCE))
 
     def places_of(self, columns: np.ndarray) -> np.ndarray:
         """The matrix columns that come from the original columns at these positions."""

@@ -67,7 +67,7 @@ def load(path: str | os.PathLike[str]) -> Model:
 def _try_out(model: TableModel | SavedEstimator) -> None:
     """Predict a few rows, so that parts which do not fit together fail now and not in use."""
     if isinstance(model, TableModel):
-        blank = pd.DataFrame({column.name: [""] * _TRIED_ROWS for column in model.schema.columns})
+        blank = pd.DataFrame(np.nan, range(_TRIED_ROWS), list(model.schema.kinds))
         with np.errstate(divide="raise", invalid="raise", over="raise"):
             scores, census = model.from_parsed(model.schema.parse(blank))
         model.doubts(census)

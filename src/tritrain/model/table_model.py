@@ -87,8 +87,9 @@ class TableModel(ABC):
         """The scores for rows that `schema` has parsed already, and where those rows lie."""
         scores, census = np.empty((len(parsed), self.width)), Census()
         for part in blocks(len(parsed), len(self._encoder.levels)) if len(parsed) else ():
+            some = parsed if part.stop - part.start >= len(parsed) else parsed.iloc[part]
             with np.errstate(under="ignore"), one_blas_thread():
-                scores[part], found = self._score(Rows.encode(parsed.iloc[part], self._encoder))
+                scores[part], found = self._score(Rows.encode(some, self._encoder))
             if not np.isfinite(scores[part]).all():
                 raise InputError("The model gives no answer for some rows, so it is damaged.")
             census += found

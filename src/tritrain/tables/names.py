@@ -4,6 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from tritrain.errors import InputError
 
@@ -18,7 +19,12 @@ def name_key(name: object) -> str:
     >>> name_key(" Petal  Width ") == name_key("petal_width")
     True
     """
-    text = unicodedata.normalize("NFKC", str(name)).casefold()
+    return _key_of(str(name))
+
+
+@lru_cache(1 << 16)  # Each block of a wide table asks for all its names, several times.
+def _key_of(name: str) -> str:
+    text = unicodedata.normalize("NFKC", name).casefold()
     return re.sub(r"[\s_\u200b\ufeff]+", "", text) or text.strip()
 
 
@@ -101,7 +107,8 @@ def added_columns(names: Iterable[str], target: str | None) -> list[str]:
     stems = () if target is None else (target, other_stem(target))
     answers = {name for stem in stems for name in answer_names(names, stem)}
     fixed = {ROW_COLUMN, *map(earlier_column, stems if answers else ())}
-    return [name for name in names if name in answers or name_key(name) in map(name_key, fixed)]
+    keys = set(map(name_key, fixed))
+    return [name for name in names if name in answers or name_key(name) in keys]
 
 
 def quoted(values: Sequence[object], most: int = _LISTED) -> str:

@@ -65,7 +65,7 @@ def earlier_answers(names: Iterable[str], target: str) -> list[str]:
 
 def answer_cells(cells: pd.DataFrame, target: str) -> tuple[pd.Series, pd.Series] | None:
     """An earlier run's answers and confidences, if the table has both."""
-    by_key = {name_key(name): name for name in cells.columns}
+    by_key = {name_key(name): name for name in cells.columns.tolist()}
     for stem in other_stem(target), target:
         keys = name_key(predicted_column(stem)), name_key(confidence_column(stem))
         if all(key in by_key for key in keys):

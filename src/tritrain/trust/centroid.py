@@ -45,9 +45,10 @@ class Centroid:
     def total(self, rows: Rows) -> np.ndarray:
         """The sum of some of these rows' offsets from the mean, and then their number."""
         most = _MOST_ENCODED if meaning_columns(rows) else SAMPLE_ROWS
-        rows = rows.take(spread(len(rows), most))
-        points = meaning_points(rows, self.scaler, words=False)
-        return np.append((points - self.mean).sum(axis=0), len(rows))
+        rows = rows.take(spread(len(rows), most)) if len(rows) > most else rows
+        parts = map(rows.take, rows.small_blocks())
+        sums = [meaning_points(part, self.scaler, words=False).sum(axis=0) for part in parts]
+        return np.append(np.sum(sums, axis=0) - len(rows) * self.mean, len(rows))
 
     def excess(self, total: np.ndarray, level: float) -> float:
         """The share of new rows that would explain how far their mean is off, or 0 if chance does.

@@ -13,6 +13,8 @@ from tritrain.errors import InputError
 from tritrain.tables.readers import blocks, header
 from tritrain.tables.table import Layout, ReadOptions, Table, block_rows
 
+_STRINGS = pa.string().id, pa.large_string().id, pa.string_view().id
+
 
 def read(path: Path, options: ReadOptions) -> Iterator[Table]:
     try:
@@ -78,6 +80,6 @@ def as_cells(names: Iterable[str], columns: list[pa.Array], rows: np.ndarray) ->
 
 
 def _to_pandas(column: pa.Array, row_numbers: np.ndarray) -> pd.api.extensions.ExtensionArray:
-    if column.type not in (pa.string(), pa.large_string(), pa.string_view()):
+    if column.type.id not in _STRINGS:
         return pd.arrays.ArrowExtensionArray(column)
     return blocks.text_array(column.cast(blocks.TEXT), row_numbers)

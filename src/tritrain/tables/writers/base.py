@@ -35,7 +35,7 @@ class BlockWriter(ABC):
         self.resources = ExitStack()  # let go whether or not the file gets finished
 
     def write(self, cells: pd.DataFrame) -> None:
-        names = [str(name) for name in cells.columns]
+        names = [str(name) for name in cells.columns.tolist()]
         if self.names is None:
             self.names = names
             self._start(names)
@@ -43,7 +43,7 @@ class BlockWriter(ABC):
             raise ValueError("Every block must have the same columns.")
         step = block_rows(len(names))
         for start in range(0, max(len(cells), 1), step):
-            self._write_rows(cells.iloc[start : start + step])
+            self._write_rows(cells.iloc[start : start + step] if len(cells) > step else cells)
         self.n_rows += len(cells)
 
     @classmethod  # noqa: B027

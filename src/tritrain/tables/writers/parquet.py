@@ -44,22 +44,25 @@ class Writer(BlockWriter):
                     self.file, table.schema, use_deprecated_int96_timestamps=self.layout.int96
                 )
             )
-        self._parquet.write_table(table.cast(self._parquet.schema))
+        schema = self._parquet.schema
+        self._parquet.write_table(table if table.schema.equals(schema) else table.cast(schema))
 
 
 def plain_table(cells: pd.DataFrame, layout: Layout) -> pa.Table:
     """The cells in the types that they were read from, though not yet in dictionaries."""
     originals = dict(zip(layout.header, layout.schema or (), strict=False))
     arrays, fields = [], []
-    for name, (_, column) in zip(map(str, cells), cells.items(), strict=True):
+    for label, column in cells.items():
+        name = str(label)
         array = _from_objects(column) if column.dtype == object else arrow_array(column)
-        field = originals.get(name, pa.field(name, array.type))
-        plain = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
-        if array.type == TEXT and plain in (pa.string(), pa.string_view()):
-            array = array.cast(plain)  # Reading turns all kinds of strings into one.
-        field = field.with_name(name).with_type(array.type)
+        field = originals[name] if name in originals else pa.field(name, array.type)
+        if field.type != array.type or field.name != name:
+            plain = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
+            if array.type == TEXT and plain in (pa.string(), pa.string_view()):
+                array = array.cast(plain)  # Reading turns all kinds of strings into one.
+            field = field.with_name(name).with_type(array.type)
         arrays.append(array)
-        fields.append(field.with_nullable(field.nullable or array.null_count > 0))
+        fields.append(field.with_nullable(True) if array.null_count else field)
     return pa.Table.from_arrays(arrays, schema=pa.schema(fields))
 
 

@@ -51,7 +51,9 @@ def text_column(column: pd.Series, decimal: str = ".") -> pa.Array:
 
 
 def arrow_array(column: pd.Series) -> pa.Array:
-    array = pa.array(column, from_pandas=True)
+    cells = column.array
+    is_arrow = isinstance(cells, pd.arrays.ArrowExtensionArray)
+    array = cells.__arrow_array__() if is_arrow else pa.array(column, from_pandas=True)
     if isinstance(array, pa.ChunkedArray):
         array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
     return array.dictionary_decode() if pa.types.is_dictionary(array.type) else array

@@ -38,7 +38,7 @@ def meaning_points(rows: Rows, scaler: Scaler, words: bool = True) -> np.ndarray
 
     Without `words`, other texts are left out too: rows lie farther out on axes that they shaped.
     """
-    points, meanings = rows.scaled_by(scaler).clip(-_FARTHEST, _FARTHEST), meaning_columns(rows)
+    points, meanings = scaler.transform(rows.matrix, _FARTHEST), meaning_columns(rows)
     texts = [place for place, column in viewed_columns(rows).items() if isinstance(column, Worded)]
     if not (left_out := meanings if words else texts):
         return points

@@ -86,12 +86,12 @@ class Answerer:
             block = replace(block, cells=self.edits.applied_to(block.cells))
         data, target = self._named(block), self.model.as_target()
         scores, drift, census = self._scores(data, block.data_rows().row_numbers)
-        given = None
-        if found := [name for name in data if name_key(name) == name_key(target.name)]:
+        given, key = None, name_key(target.name)
+        if found := [name for name in data.columns.tolist() if name_key(name) == key]:
             given = data[target.name if target.name in found else found[0]]
         corrected = None if self.edits else corrections(data, target.name)
         untested = data.index.isin(self.edits.untested) if self.edits else None
-        stem = answer_stem(block.cells.columns, target.name)
+        stem = answer_stem(block.cells.columns.tolist(), target.name)
         columns, score = target.answer(stem, scores, given, untested, self.options)
         remarks = [_OWN_COLUMN.format(target.name, stem)] * (stem != target.name)
         answers = pd.DataFrame(columns, data.index)
@@ -110,8 +110,12 @@ class Answerer:
             drift=drift,
             census=census,
         )
-        own = block.cells.drop(columns=earlier_answers(block.cells.columns, target.name))
-        own = own.drop(columns=own.columns.intersection(answers.columns))
+        names = block.cells.columns
+        replaced = [
+            *earlier_answers(names.tolist(), target.name),
+            *filter(names.__contains__, answers),
+        ]
+        own = block.cells.drop(columns=replaced) if replaced else block.cells
         return pd.concat([own, answers.reindex(own.index)], axis=1), tally
 
     def changed_columns(self, block: Table) -> list[str]:
@@ -155,6 +159,9 @@ class Answerer:
 def in_blocks(table: Table) -> Iterator[Table]:
     """A table that is held in memory, cut up so that workers can share it."""
     step = block_rows(table.cells.shape[1])
+    if 0 < len(table.cells) <= step:
+        yield table
+        return
     for start in range(0, len(table.cells), step):
         numbers = table.row_numbers[start : start + step]
         asides = {

@@ -74,8 +74,10 @@ class FileSink:
         if (first := next(blocks, None)) is None:
             return Tally()
         answered = _answered(chain([first], blocks), answer, map_, progress)
-        changed = answer.changed_columns(first)
-        tally = self.write(answered, first.layout, answer.decimal_mark(first), changed=changed)
+        # Only a workbook is edited in place, and only text has a decimal mark of its own.
+        changed = answer.changed_columns(first) if first.layout.origin else None
+        decimal = answer.decimal_mark(first) if first.layout.format == "csv" else "."
+        tally = self.write(answered, first.layout, decimal, changed=changed)
         return Tally(decisions=tuple(first.decisions)) + tally
 
     def write(self, blocks: Iterable[Answered], layout: Layout, decimal: str, **more: Any) -> Tally:
@@ -86,7 +88,7 @@ class FileSink:
             layout,
             format=options.format,
             escape=options.escape,
-            decimal=decimal if layout.format == "csv" else ".",  # Only text has a mark of its own.
+            decimal=decimal if layout.format == "csv" else ".",
             **more,
         ) as writer:
             for cells, tally in blocks:
