@@ -22,6 +22,7 @@ import tritrain
 from tritrain import InputError, Labeler
 
 NAMES = np.array(["cost", "late", "rare", "rude, curt"])
+ARROW_LISTS = pd.ArrowDtype(pa.list_(pa.string()))
 
 
 def made_up(n_rows, seed=0, sharpness=12):
@@ -182,6 +183,16 @@ def test_set_labels_takes_lists_and_text_into_any_column(column):
     labels = labeler.state.labels
     found = [labels.target.having(labels.sets[c]) if c >= 0 else None for c in labels.codes[10:16]]
     assert found == [["a, b"], [], ["c", "d"], ["c"], None, ["d"]]
+
+
+@pytest.mark.parametrize("column", [None, TEXTS[:5], LISTS[:5], LISTS[:5].astype(ARROW_LISTS)])
+@pytest.mark.parametrize("n_rows", [1, 2, 3])
+@pytest.mark.parametrize("tags", [[], ["a"], ["a", "b"]])
+def test_lists_of_one_length_are_not_taken_for_a_matrix(column, n_rows, tags):
+    labeler = Labeler(X[:30].assign(t=column), "t", task="tags")
+    labeler.set_labels(dict.fromkeys(range(10, 10 + n_rows), tags))
+    labels = labeler.state.labels
+    assert list(map(labels.target.split, labels.spelled()[10:].dropna())) == [tags] * n_rows
 
 
 def test_bad_input_is_refused_with_its_cause():

@@ -146,9 +146,10 @@ class Labeler:
             label_cells([v for _, v in labels.items()], target, column),
         )
         positions = self.source.positions(keys)
-        edits = self.state.edits.updated(pd.Series(values, positions, object), vouch)
-        state = self.state.with_edits(edits)
-        if not (is_data := positions.isin(state.sample.places.index) | pd.isna(values)).all():
+        cells = pd.Series(values, positions, object)
+        state = self.state.with_edits(self.state.edits.updated(cells, vouch))
+        is_data = positions.isin(state.sample.places.index) | cells.isna().to_numpy()
+        if not is_data.all():
             raise InputError(f"The table has no row of data {keys[is_data.argmin()]!r}.")
         self.state = state
 
