@@ -1,17 +1,21 @@
 """Running fits side by side. Compiled loops and linear algebra let go of the interpreter's lock."""
 
 import functools
+import os
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
+_FEW_CORES = 4
 _MOST_THREADS = 4  # More would only wait for the interpreter, each with a fit's memory.
 
 
 @functools.cache
 def usable_cores() -> int:
-    """Counting a container's quota too."""
+    """Among many cores a container's quota counts too. Among few it is not worth an import."""
+    if hasattr(os, "sched_getaffinity") and (n_cores := len(os.sched_getaffinity(0))) <= _FEW_CORES:
+        return n_cores
     from joblib import cpu_count
 
     return cpu_count()

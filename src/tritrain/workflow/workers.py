@@ -7,9 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
-from joblib import cpu_count
-
 from tritrain.learners.blas import one_blas_thread
+from tritrain.learners.threads import usable_cores
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -71,7 +70,7 @@ def open_workers(scheduler: str | None = None) -> Iterator[Workers]:
             with connect(scheduler) as cluster:
                 yield cluster
             return
-        pool = ThreadPoolExecutor(n_threads := cpu_count())
+        pool = ThreadPoolExecutor(n_threads := usable_cores())
         try:
             yield _Threads(pool, n_threads)
         finally:

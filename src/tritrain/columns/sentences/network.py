@@ -12,6 +12,7 @@ import numpy as np
 
 from tritrain.columns.sentences.files import EncoderFiles
 from tritrain.errors import InputError
+from tritrain.learners.threads import usable_cores
 
 _MOST_TOKENS = 256
 _TOKENS_AT_ONCE = 512
@@ -30,12 +31,10 @@ class Network:
 
     def encode(self, texts: list[str]) -> np.ndarray:
         """Vectors of length 1. Texts share a batch only if they are as long, so none is padded."""
-        from joblib import cpu_count
-
         try:
             session, tokens = self._session, [self._tokenizer.encode(text).ids for text in texts]
             batches = self._batches([len(each) for each in tokens])
-            with ThreadPoolExecutor(cpu_count()) as pool:
+            with ThreadPoolExecutor(usable_cores()) as pool:
                 found = pool.map(
                     lambda batch: self._run(session, [tokens[i] for i in batch]), batches
                 )

@@ -5,7 +5,6 @@ feature, each view and each coordinate of the points, then the smooth part's and
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -13,6 +12,7 @@ import scipy
 
 from tritrain.learners.graphs.neighbors import squared_distances
 from tritrain.learners.linear.kernel_sums import KernelSums
+from tritrain.learners.threads import cached_property
 
 _STEPS = 4
 _LONGEST_STEP = 1.5

@@ -1,11 +1,11 @@
 """What a learner of tags is given."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from tritrain.features.rows import Rows
+from tritrain.learners.threads import cached_property
 
 MOST_TESTED = 600
 

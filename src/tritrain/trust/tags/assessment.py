@@ -15,7 +15,7 @@ from tritrain.targets.tags.target import TagScores
 from tritrain.trust import notes
 from tritrain.trust.centroid import Centroid
 from tritrain.trust.confidence import ENOUGH_DRAWN, UNVOUCHED
-from tritrain.trust.folds import Folds, HeldOut, cross_validate
+from tritrain.trust.folds import Folds, HeldOut, cross_validate_and_answer
 from tritrain.trust.outlook import Census, Outlook
 from tritrain.trust.sampling.detect import Kind, Sampling, detect_by_signs
 from tritrain.trust.sampling.drawn import drawn_run
@@ -72,8 +72,7 @@ def assess_tags(
     run, is_marked = drawn_run(order, codes != UNLABELED, fit.untested)
     is_drawn, has = np.isin(folds.labeled, run) & is_marked, fit.sets[folds.labels]
     done = count(1)
-    raw = cross_validate(fit, folds, lambda: progress(next(done), len(folds)))
-    answers = fit.probabilities(rows)
+    raw, answers = cross_validate_and_answer(fit, folds, lambda: progress(next(done), len(folds)))
 
     # The withheld rows' tags must not shape the model that they test, not even by being none.
     needs_tag = bool(fit.has.any(axis=1).all())

@@ -1,10 +1,10 @@
 """A method, some rows and their tags."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
+from tritrain.learners.threads import cached_property
 from tritrain.methods.core.task import Result
 from tritrain.methods.tags.learning import learn_tags
 from tritrain.targets import UNLABELED
