@@ -72,6 +72,8 @@ KINDS = {
     "date": [
         cycle("2024-01-05", "2024-02-06"),
         cycle("Jan-19", "Feb-19", "Dec-20"),
+        cycle("19-Jan", "19-Feb", "20-Dec"),
+        cycle("2021/02/19 12:09:45 AM Europe/Paris", "2021/07/19 1:09:45 PM Asia/Tokyo"),
         cycle("Sun Jan 13 00:00:00 2019", "Mon Jan 14 09:00:00 2019"),
         cycle("2021/02/19 12:09:45 AM PST", "2021/07/19 1:09:45 PM PDT"),
         cycle("20240105", "20240206"),

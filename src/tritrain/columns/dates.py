@@ -5,8 +5,10 @@ import functools
 import re
 import unicodedata
 from dataclasses import replace
+from zoneinfo import ZoneInfo
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -54,7 +56,8 @@ _LAYOUTS = {
     r"(19|20)\d{6}": ["%Y%m%d"],
     r"(19|20)\d\d[-/]\d\d|\d{4} ?[年년] ?\d\d? ?[月월]": ["%Y %m"],
     r"\d\d?[-/](19|20)\d\d|M\d+ ~\d{4}~": ["%m %Y"],
-    r"M\d+  \.?([-/]| ?['’])\d\d": ["%m %y"],
+    # If the 19 of Jan-19 or 19-Jan was a day, reading it as a year loses nothing.
+    r"M\d+  \.?([-/]| ?['’])\d\d|M\d+ \d\d?[-/] \.?": ["%m %y"],
     r"M\d+ ~\d\d?\b~\d{4}~": ["%m %d %Y"],
     r"M\d+ ~\d\d?\b~\d\d~": ["%m %d %y"],
     r"M\d+ ~\d{4}\b~\d\d?~": ["%m %Y %d"],
@@ -64,7 +67,9 @@ _CLOCK = (
     r"(?i)^(?P<day>|.*?[^0-9:]|.*[0-9]{4}:)(?P<hour>[01]?[0-9]|2[0-3])"
     r"(?P<rest>:[0-5][0-9](?::[0-5][0-9](?:[.,][0-9]+)?)?)"
     r"[ \x{a0}\x{202f}]?(?:(?P<half>[ap])\.?m\.?)? ?"
-    r"(?P<zone>(?:z|utc|msk|[a-z]{1,4}t)? ?(?:[-+][01]?[0-9](?::?[0-5][0-9])?)?)"
+    r"(?P<region>(?:\b[a-z]+(?:/[a-z][-+\w]*){1,2})?)"
+    r"(?P<zone>(?:z|utc|msk|[a-z]{1,4}t|(?:[a-z]+ ){2,3}time)?"
+    r" ?(?:[-+][01]?[0-9](?::?[0-5][0-9])?)?)"
     r"(?: ?[(\[].*[)\]])?(?P<year>(?: [0-9]{4})?)$"
 )
 # Hours ahead of UTC. CST and IST have rivals, which would shift a column's times all alike.
@@ -85,11 +90,13 @@ def parse_dates(cells: Cells, order: str | None) -> Parsed:
         return Parsed(moments, np.isnat(moments), np.zeros(len(moments), bool))
     # Days repeat where moments do not, so Python sees each day once and Arrow reads the times.
     spellings = cells.distinct[1]
-    day_text, clock = _split_clock(spellings)
+    day_text, clock, regions = _split_clock(spellings)
     days = day_text.dictionary_encode()
     found = [_parse_day(text[:65]) for text in days.dictionary.to_pylist()]
     by_order = np.array(found, "M8[D]").reshape(-1, 3)[days.indices.to_numpy()]
-    candidates = {name: by_order[:, i] + clock for i, name in enumerate(DATE_ORDERS)}
+    candidates = {
+        name: _in_utc(by_order[:, i] + clock, regions) for i, name in enumerate(DATE_ORDERS)
+    }
     blank = cells.is_mark(spellings, MISSING_NUMBER_MARKS)
     parsed = combine(cells, candidates, order or "dmy", blank)
     # Many a 15/02/24 could be in 2015. It is so only if that brings the dates closer together.
@@ -121,9 +128,9 @@ def _parse_iso(cells: Cells) -> np.ndarray | None:
     return None if (moments < np.datetime64("1000")).any() else moments
 
 
-def _split_clock(text: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    """Each cell's day as text, and its time of day in UTC."""
-    day, hour, rest, half, zone, year = pc.extract_regex(text, _CLOCK).flatten()
+def _split_clock(text: pa.Array) -> tuple[pa.Array, np.ndarray, pa.DictionaryArray]:
+    """Each cell's day as text, its time of day, and its region. With none, the time is in UTC."""
+    day, hour, rest, half, region, zone, year = pc.extract_regex(text, _CLOCK).flatten()
     rest = pc.replace_substring(pc.utf8_slice_codeunits(rest, 0, len(":00:00.000000")), ",", ".")
     iso = join("1970-01-01T", pc.utf8_lpad(hour, 2, "0"), rest)
     clock = iso.cast(pa.timestamp("us")).cast(pa.int64()).fill_null(0).to_numpy().view("m8[us]")
@@ -136,13 +143,29 @@ def _split_clock(text: pa.Array) -> tuple[pa.Array, np.ndarray]:
     clock -= offsets[zones.indices.to_numpy()]
     clock[is_invalid] = None
     day = pc.if_else(pc.equal(day, ""), "1970-01-01", day)  # A time of day, alone.
-    return pc.coalesce(join(day, year), text), clock
+    return pc.coalesce(join(day, year), text), clock, region.fill_null("").dictionary_encode()
+
+
+def _in_utc(moments: np.ndarray, regions: pa.DictionaryArray) -> np.ndarray:
+    """From the times of regions such as Europe/Paris. Of an hour that comes twice, the first."""
+    for code, name in enumerate(regions.dictionary.to_pylist()):
+        if name:
+            there = regions.indices.to_numpy() == code
+            try:
+                local = pd.DatetimeIndex(moments[there]).tz_localize(
+                    ZoneInfo(name), np.ones(there.sum(), bool), "shift_forward"
+                )
+                moments[there] = local.tz_convert(None)
+            except (KeyError, OSError, ValueError):  # There is no such region.
+                moments[there] = None
+    return moments
 
 
 def _minutes_ahead(zone: str) -> int:
     if offset := re.search(r"([-+])(\d\d??):?(\d\d)?$", zone):
         return int(offset[1] + "1") * (60 * int(offset[2]) + int(offset[3] or 0))
-    name = zone.strip().lower()
+    words = zone.lower().split()  # Pacific Standard Time goes by its initials.
+    name = words[0] if len(words) == 1 else "".join(word[0] for word in words)
     return next((int(60 * hours) for hours, names in _ZONES.items() if name in names.split()), 0)
 
 
@@ -157,7 +180,7 @@ def _parse_day(text: str) -> list[np.datetime64]:
         text = f"M{_MONTHS[word[0]]} {text.replace(word[0], ' ', 1)}"
     for pattern, formats in zip(_PATTERNS, _LAYOUTS.values(), strict=True):
         if pattern.fullmatch(text):
-            numbers = " ".join(re.findall("[0-9]+", text))
+            numbers = " ".join(number.zfill(2) for number in re.findall("[0-9]+", text))
             return [_strptime(numbers, form) for form in formats] * (3 // len(formats))
     return [_NO_DAY] * 3
 

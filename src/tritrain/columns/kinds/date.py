@@ -13,7 +13,7 @@ from tritrain.columns.parsed import Parsed
 from tritrain.columns.profile import HIGH, LOW, Profile, Shift, usual_range
 from tritrain.tables.cells import Cells
 
-_DATE_DIGITS = re.compile(r"\d\D+\d|\d{4}|^\D*$|[^\W\d]{3}\W+\d\d$")
+_DATE_DIGITS = re.compile(r"\d\D+\d|\d{4}|^\D*$|[^\W\d]{3}\W+\d\d$|^\d\d?[-/][^\W\d]{3}")
 _THURSDAY = 3  # The weekday of 1970-01-01, counting from Monday.
 _DAY = 86_400e6
 
