@@ -136,3 +136,20 @@ def test_the_loop_runs_on_parts_with_a_group_and_settings(command, orders):
     assert command(f"label {options} --labels todo.csv --json").summary["labeled"] == 69
     written = pd.concat(map(pd.read_csv, sorted(Path("parts-labeled/labeled").glob("part*"))))
     assert written.status.iloc[rows].tolist() == orders[1][rows].tolist()
+
+
+@pytest.mark.parametrize("n_labeled", [30, 200])
+def test_after_any_edits_the_sample_is_that_of_a_fresh_run(orders, monkeypatch, n_labeled):
+    monkeypatch.setattr(sample, "MAX_DRAWN", 40)
+    table, rng = orders[0][["amount", "status"]].copy(), np.random.default_rng(0)
+    table["status"] = orders[1].where(table.index < n_labeled)
+    labeler = Labeler(table.copy(), "status")
+    for _ in range(12):
+        drawn = labeler.state.table.cells.index
+        rows = rng.choice([drawn, table.index][rng.integers(2)], rng.integers(1, 4), replace=False)
+        labels = {int(row): orders[1][row] if pd.isna(table.status[row]) else None for row in rows}
+        labeler.set_labels(labels)
+        table.loc[rows, "status"] = list(labels.values())
+        fresh = Labeler(table, "status")
+        assert labeler.state.table.cells.index.equals(fresh.state.table.cells.index)
+    assert labeler.result().table.equals(fresh.result().table)

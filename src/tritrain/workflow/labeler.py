@@ -260,7 +260,7 @@ def _first_state(origin: Origin, recipe: Recipe, named: list[Any], paths: list[P
     from_page = [path for path in paths if read_head(path)]
     typed = [LabelFile.read(p, target, options, encoding) for p in paths if p not in from_page]
     numbers = [number for file in typed for number in file.labels.index]
-    sample = origin.draw(recipe, origin.source.positions_of_numbers(numbers))
+    sample = origin.draw(recipe, pd.Series(True, origin.source.positions_of_numbers(numbers)))
     corrected, notes = corrected_answers(
         sample.table.cells, target, sample.places.corrected.to_numpy()
     )
@@ -271,8 +271,8 @@ def _first_state(origin: Origin, recipe: Recipe, named: list[Any], paths: list[P
     for path in from_page:
         edits, said = with_saved_labels(edits, path, origin.whole(edits), options)
         notes += said
-    if from_page and not sample.stays_with(edits.labels.index):
-        sample = origin.draw(recipe, edits.labels.dropna().index)
+    if from_page and not sample.stays_with(edits.labels, edits.labels[:0]):
+        sample = origin.draw(recipe, edits.labels)
     origin = replace(origin, notes=origin.notes + notes)
     state = TableState.read(origin, recipe, named, sample, edits)
     for file in typed:

@@ -35,10 +35,11 @@ class Origin:
             source = source.measured(workers.map)
         return cls(source, like, target, bool(notes), notes, scheduler, progress)
 
-    def draw(self, recipe: Recipe, pinned: pd.Index) -> TableSample:
+    def draw(self, recipe: Recipe, edited: pd.Series) -> TableSample:
+        """`edited` has labels by position, with None for one that is cleared."""
         about = self.source, self.like, self.target, recipe.columns
         with open_workers(self.scheduler) as workers:
-            return draw_sample(*about, pinned, recipe.seed, workers, self.progress)
+            return draw_sample(*about, edited, recipe.seed, workers, self.progress)
 
     def edited(self, table: Table, edits: Edits) -> Table:
         cells = edits.applied_to(table.cells)

@@ -35,6 +35,11 @@ def priorities(ordinals: np.ndarray, seed: int) -> np.ndarray:
     return pd.util.hash_array(ordinals.astype(np.uint64) + offset)
 
 
+def given_and_cleared(labels: pd.Series) -> tuple[pd.Index, pd.Index]:
+    """The positions at which edits give a label, and those at which they clear one."""
+    return labels.index[labels.notna()], labels.index[labels.isna()]
+
+
 @dataclass(frozen=True, eq=False)
 class TableSample:
     """Rows of data, indexed by their position in the whole table.
@@ -66,10 +71,16 @@ class TableSample:
         index = merged.places.index
         return merged if index.is_monotonic_increasing else merged._taken(index.argsort())
 
-    def stays_with(self, positions: pd.Index) -> bool:
-        """Whether labeling or clearing these rows would leave the sample as it is."""
-        is_whole = len(self.places) == self.n_rows
-        return is_whole or positions.isin(self.places.priority.nsmallest(MAX_DRAWN).index).all()
+    def stays_with(self, labels: pd.Series, former: pd.Series) -> bool:
+        """Whether these edits, in place of the `former`, would draw the same rows."""
+        if len(self.places) == self.n_rows <= MAX_DRAWN:
+            return True
+        first = self.places.loc[self.places.priority.nsmallest(MAX_DRAWN).index]
+        (given, cleared), (once_given, once_cleared) = map(given_and_cleared, (labels, former))
+        changed = given.symmetric_difference(once_given).union(cleared.difference(once_cleared))
+        is_crowded = (first.pinned | first.index.isin(given.union(once_given))).mean() > 0.5
+        is_kept = changed.isin(self.places.index) | changed.isin(given)
+        return bool(changed.empty or (not is_crowded and changed[is_kept].isin(first.index).all()))
 
     def _thinned(self) -> Self:
         """The first rows by priority, labeled or not, so that labeling one changes no other."""
@@ -107,13 +118,13 @@ def draw_sample(
     like: Table,
     target: str,
     options: ColumnOptions,
-    pinned: pd.Index,
+    edited: pd.Series,
     seed: int,
     workers: Workers,
     progress: Progress,
 ) -> TableSample:
     """Parts give the sample that one file of the same rows would. `like` has their columns."""
-    scan = _Scan(like, target, options, pinned, seed)
+    scan = _Scan(like, target, options, *given_and_cleared(edited), seed)
     if not source.is_split:
         return scan(source.parts[0])
 
@@ -138,7 +149,8 @@ class _Scan:
     like: Table
     target: str
     options: ColumnOptions
-    pinned: pd.Index
+    given: pd.Index
+    cleared: pd.Index
     seed: int
     ceiling: int = _LAST
 
@@ -160,7 +172,8 @@ class _Scan:
         places = {
             "part": data.file_numbers,
             "priority": priorities(block.ordinals, self.seed),
-            "pinned": is_labeled | is_corrected | cells.index.isin(self.pinned),
+            "pinned": (is_labeled | is_corrected | cells.index.isin(self.given))
+            & ~cells.index.isin(self.cleared),
             "corrected": is_corrected,
         }
         table = Table(cells, data.own_row_numbers, data.layout, data.declared, data.decisions)

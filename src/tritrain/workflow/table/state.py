@@ -57,10 +57,9 @@ class TableState:
         return cls(origin, recipe, named, sample, edits, table, labels, dataset)
 
     def with_edits(self, edits: Edits, named: Sequence[Any] | None = None) -> Self:
-        sample, labeled = self.sample, edits.labels.dropna().index
-        former = self.edits.labels.dropna().index
-        if not sample.stays_with(labeled.symmetric_difference(former)):
-            sample = self.origin.draw(self.recipe, labeled)
+        sample = self.sample
+        if not sample.stays_with(edits.labels, self.edits.labels):
+            sample = self.origin.draw(self.recipe, edits.labels)
         named = self.named if named is None else named
         return self.read(self.origin, self.recipe, named, sample, edits, self.dataset)
 
