@@ -28,6 +28,7 @@ T = TypeVar("T")
 
 _BLOCK_CELLS, _CACHED_CELLS = 1 << 19, 1 << 17
 _WIDEST_SWEPT = 512
+_ROUGH_ONE_HOT, _COUNTED_ROWS = 1_000, 2_000
 
 
 def blocks(n_rows: int, n_columns: int) -> Iterator[slice]:
@@ -55,6 +56,7 @@ class Rows:
     encoder: Encoder
     _original: Callable[[], CheckedX]
     _parent: "Rows | None" = None
+    _index: np.ndarray | slice | None = None  # In the parent, if they were taken from it.
     _memo: dict[Hashable, Any] = field(default_factory=dict)
     _locks: dict[Hashable, Any] = field(default_factory=dict)
 
@@ -114,6 +116,14 @@ class Rows:
         )
 
     @property
+    def rough_scaler(self) -> Scaler:
+        """For telling which rows lie near each other. Of very many categories, only the common."""
+        if self._parent is not None:
+            return self._parent.rough_scaler
+        some = self.matrix[:: -(-len(self) // _COUNTED_ROWS)]
+        return self.cached("rough scaler", lambda: self.scaler.narrowed(some, _ROUGH_ONE_HOT))
+
+    @property
     def scaled(self) -> np.ndarray:
         """Imputed, standardized and one-hot. For fitting: a member keeps the scaler it saw."""
         return self.scaled_by(self.scaler)
@@ -128,8 +138,20 @@ class Rows:
                 self._memo[key] = build()
             return self._memo[key]
 
+    def inherited(self, key: Hashable, build: Callable[[], T]) -> tuple[T, np.ndarray]:
+        """Like `cached`, or else that of rows which these were taken from; and the places in it."""
+        rows, places = self, np.arange(len(self))
+        while key not in rows._memo:
+            if rows._parent is None or rows._index is None:
+                return self.cached(key, build), np.arange(len(self))
+            places = np.arange(len(rows._parent))[rows._index][places]
+            rows = rows._parent
+        return rows._memo[key], places
+
     def take(self, index: np.ndarray | slice) -> "Rows":
-        return self._derive(self.matrix[index], lambda: take_rows(self.original, index))
+        taken = self._derive(self.matrix[index], lambda: take_rows(self.original, index))
+        taken._index = index
+        return taken
 
     def small_blocks(self) -> Iterator[slice]:
         """Runs of these rows whose scaled form stays in the processor's cache."""

@@ -1,9 +1,10 @@
 """The matrix as distance-based and linear learners need it: imputed, scaled and one-hot."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
 from tritrain.learners.compiled import kernel, read_only
 from tritrain.learners.moments import column_moments
@@ -40,6 +41,28 @@ class Scaler:
     @property
     def width(self) -> int:
         return len(self.numbers) + int(self.widths.sum())
+
+    def narrowed(self, matrix: np.ndarray, most: int) -> Self:
+        """With about `most` columns of 0 and 1: those of the categories in most of these rows."""
+        if self.widths.sum() <= most:
+            return self
+        counts = np.bincount(self.one_hot(matrix).indices, minlength=self.widths.sum())
+        owners = np.repeat(np.arange(len(self.widths)), self.widths)
+        kept = owners[np.argsort(-counts, kind="stable")[:most]]
+        return replace(self, widths=np.bincount(kept, minlength=len(self.widths)).clip(1))
+
+    def cut_off(self, most: int) -> Self:
+        """With only the first columns of 0 and 1."""
+        return replace(self, widths=np.diff(self.widths.cumsum().clip(0, most), prepend=0))
+
+    def one_hot(self, matrix: np.ndarray) -> sparse.csr_array:
+        """The categories' columns of `transform`, without their zeros."""
+        codes = matrix.take(self.categories, axis=1)
+        is_known = (codes >= 0) & (codes < self.widths)
+        codes += np.cumsum(self.widths) - self.widths
+        columns, ends = codes[is_known].astype(np.int32), np.cumsum(is_known.sum(axis=1))
+        parts = np.ones(len(columns)), columns, np.append(0, ends).astype(np.int32)
+        return sparse.csr_array(parts, (len(matrix), int(self.widths.sum())))
 
     def check(self) -> None:
         places = np.concatenate([self.numbers, self.categories])

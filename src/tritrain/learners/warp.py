@@ -25,17 +25,9 @@ class RankWarp:
         n_rows, n_columns = points.shape
         knots, heights = np.empty((2, _N_KNOTS, n_columns))
         places = np.linspace(0, n_rows - 1, _N_KNOTS).astype(int)
-        for column, values in enumerate(np.sort(points.T, axis=1)):
-            chosen = values[places]
-            # Every other knot moves on to the next value, so that a run of ties ends in a step.
-            chosen[1::2] = values.take(values.searchsorted(chosen[1::2], "right"), mode="clip")
-            # A value that few rows have gives way to the mean of those around it.
-            is_rare = values.searchsorted(chosen, "right") - values.searchsorted(chosen) < _FEWEST
-            starts = (values.searchsorted(chosen) - _AROUND // 2).clip(0, max(n_rows - _AROUND, 0))
-            around = values.take(starts[:, None] + np.arange(_AROUND), mode="clip")
-            chosen = np.sort(np.where(is_rare, around.mean(axis=1), chosen))
-            knots[:, column] = chosen
-            heights[:, column] = values.searchsorted(chosen) + values.searchsorted(chosen, "right")
+        columns = np.array(points.T, float, order="C")
+        columns.sort(axis=1)
+        _place_knots(columns, places, knots, heights)
         return cls(knots, heights / (2 * n_rows))
 
     def transform(self, points: np.ndarray) -> np.ndarray:
@@ -52,6 +44,46 @@ class RankWarp:
         runs, rises = np.diff(self.knots, axis=0), np.diff(self.heights, axis=0)
         slopes = np.divide(rises, runs, out=np.zeros(runs.shape), where=runs > 0)
         return read_only(np.array([self.knots[:-1], runs, slopes]).T)
+
+
+@kernel
+def _place_knots(
+    columns: np.ndarray, places: np.ndarray, knots: np.ndarray, heights: np.ndarray
+) -> None:
+    """For sorted columns. A height is twice the number of cells below a knot, plus its ties."""
+    n_rows = columns.shape[1]
+    for column, values in enumerate(columns):
+        for knot, place in enumerate(places):
+            # Every other knot moves on to the next value, so that a run of ties ends in a step.
+            value = values[min(_span(values, values[place])[1], n_rows - 1) if knot % 2 else place]
+            first, end = _span(values, value)
+            if end - first < _FEWEST:  # It gives way to the mean of the values around it.
+                start, total = max(min(first - _AROUND // 2, n_rows - _AROUND), 0), 0.0
+                for near in range(start, start + _AROUND):
+                    total += values[min(near, n_rows - 1)]
+                value = total / _AROUND
+            at = knot
+            while at and knots[at - 1, column] > value:
+                knots[at, column], at = knots[at - 1, column], at - 1
+            knots[at, column] = value
+        for knot in range(len(places)):
+            first, end = _span(values, knots[knot, column])
+            heights[knot, column] = first + end
+
+
+@kernel
+def _span(values: np.ndarray, value: float) -> tuple[int, int]:
+    """How many of the sorted values are below this one, and how many are not above it."""
+    below, not_above, step = 0, 0, 1
+    while step < len(values):
+        step *= 2
+    while step:
+        below += step * (below + step <= len(values) and values[below + step - 1] < value)
+        not_above += step * (
+            not_above + step <= len(values) and values[not_above + step - 1] <= value
+        )
+        step //= 2
+    return below, not_above
 
 
 @kernel

@@ -50,9 +50,10 @@ def _forest_score(fit: Fit, free: np.ndarray, rng: np.random.Generator) -> np.nd
     presumed = rng.choice(free, (_TREES, min(_PRESUMED_IN_A_TREE, len(free) // 4 + 1)))
     used = np.union1d(np.flatnonzero(fit.codes != UNLABELED), presumed)
     weights = np.array([(fit.codes[used] != UNLABELED) | np.isin(used, each) for each in presumed])
-    ranked, labels = rank_columns(fit.rows.scaled[used]), np.maximum(fit.codes[used], 0)
+    points = fit.rows.scaled_by(fit.rows.rough_scaler)
+    ranked, labels = rank_columns(points[used]), np.maximum(fit.codes[used], 0)
     trees = grow_forest(ranked, labels, weights.astype(float), 2, rng, greedy=False)
-    return trees.probabilities(fit.rows.scaled)[:, 1]
+    return trees.probabilities(points)[:, 1]
 
 
 def _remaining(

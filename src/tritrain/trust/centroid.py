@@ -34,13 +34,14 @@ class Centroid:
     def fit(cls, rows: Rows) -> Self | None:
         if len(rows) < _FEWEST_ROWS:
             return None
-        points = meaning_points(rows.take(fixed_sample(len(rows))), rows.scaler, words=False)
+        scaler = rows.rough_scaler
+        points = meaning_points(rows.take(fixed_sample(len(rows))), scaler, words=False)
         if not points.size:
             return None
         mean, points = points.mean(axis=0), points[: _MOST_CELLS // points.shape[1] + 100]
         variances, axes = principal_axes(points - mean, _MOST_VARIANCES)
         kept = min(_MOST_AXES, len(points) // 40, np.sum(variances >= 0.01 * variances[0]))
-        return cls(rows.scaler, mean, axes[:, :kept].copy(), variances, min(len(rows), SAMPLE_ROWS))
+        return cls(scaler, mean, axes[:, :kept].copy(), variances, min(len(rows), SAMPLE_ROWS))
 
     def total(self, rows: Rows) -> np.ndarray:
         """The sum of some of these rows' offsets from the mean, and then their number."""

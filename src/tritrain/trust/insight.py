@@ -9,6 +9,7 @@ from tritrain.trust.sampling.likeness import bounded_points, point_sources
 
 _SHUFFLED_ROWS = 200
 _SHUFFLED_COLUMNS = 30
+_MOST_CELLS = 4_000_000
 
 
 def column_influence(model: Member, rows: Rows, rng: np.random.Generator) -> dict[int, float]:
@@ -16,7 +17,9 @@ def column_influence(model: Member, rows: Rows, rng: np.random.Generator) -> dic
     rows = rows.take(rng.permutation(len(rows))[:_SHUFFLED_ROWS])
     before = model.probabilities(rows)
     columns = _likeliest_to_matter(rows, before)
-    after = model.probabilities(rows.with_each_rolled(columns))  # The rows are in random order.
+    some = np.array_split(columns, -(-len(columns) // max(_MOST_CELLS // rows.matrix.size, 1)))
+    # The rows are in random order, so rolling a column shuffles it.
+    after = np.concatenate([model.probabilities(rows.with_each_rolled(each)) for each in some])
     moved = np.abs(after.reshape(-1, *before.shape) - before).sum(axis=2).mean(axis=1) / 2
     return {int(columns[i]): float(moved[i]) for i in np.argsort(-moved, kind="stable")}
 

@@ -40,11 +40,11 @@ class Support:
         if len(order) < _FEWEST_ROWS:
             return None
         shaping, others = (rows.take(half) for half in halves(order))
-        points = shaping.scaled.clip(-_FARTHEST, _FARTHEST)
+        points = rows.rough_scaler.transform(shaping.matrix, _FARTHEST)
         mean = points.mean(axis=0)
         axes = principal_axes(points - mean, _MOST_AXES)[1]
         centers = _cluster((points - mean) @ axes)
-        self = cls(rows.scaler, mean, axes, centers, np.zeros(0), 0.0, np.ones(len(centers)))
+        self = cls(rows.rough_scaler, mean, axes, centers, np.zeros(0), 0.0, np.ones(len(centers)))
         cluster, squared = self.nearest(others)
         fringes = [
             np.quantile(

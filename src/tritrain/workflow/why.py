@@ -84,8 +84,8 @@ def explain(state: TableState, row: pd.DataFrame) -> Explanation:
 
 
 def _least_usual_columns(own: Rows, rows: Rows) -> np.ndarray:
-    sources = point_sources(rows, rows.scaler)
-    oddness = np.bincount(sources, np.square(own.scaled_by(rows.scaler)[0]))
+    sources = point_sources(rows, rows.rough_scaler)
+    oddness = np.bincount(sources, np.square(own.scaled_by(rows.rough_scaler)[0]))
     used = np.unique(sources)
     return used[np.argsort(-oddness[used], kind="stable")[:_MOST_COLUMNS]]
 
@@ -107,5 +107,5 @@ def _nearest(own: Rows, others: Rows, rows: Rows) -> np.ndarray:
     """A text counts by its meaning, where that is read."""
     if not len(others):
         return np.zeros(0, int)
-    here, there = (meaning_points(some, rows.scaler) for some in (own, others))
+    here, there = (meaning_points(some, rows.rough_scaler) for some in (own, others))
     return np.argsort(np.square(there - here).sum(axis=1), kind="stable")[:_SIMILAR]

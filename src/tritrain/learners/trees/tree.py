@@ -1,7 +1,7 @@
 """Fitted decision trees as flat arrays. One tree and a whole forest are the same thing here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -79,6 +79,13 @@ class Trees:
         if len(self.roots) > 1:
             shares /= len(self.roots)
         return shares
+
+    @cached_property
+    def narrowed(self) -> tuple[np.ndarray, Self]:
+        """The columns that the trees split on, and the trees for a matrix of those alone."""
+        used = np.unique(self.column[self.column != LEAF])
+        column = np.where(self.column == LEAF, LEAF, used.searchsorted(self.column))
+        return used, replace(self, n_columns=len(used), column=column.astype(np.int32))
 
     @property
     def _nodes(self) -> tuple[np.ndarray, ...]:

@@ -1,6 +1,6 @@
 """What Trio learns from a table without its labels: several ways to place a row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
@@ -10,20 +10,22 @@ from tritrain.features.scaler import Scaler
 from tritrain.learners.codes import Codes
 from tritrain.learners.compiled import kernel
 from tritrain.learners.graphs.diffusion import DiffusionMap
-from tritrain.learners.linear.axes import principal_axes
+from tritrain.learners.linear.split_points import Points, SplitPoints, axes_of, blanked, take
+from tritrain.learners.threads import cached_property
 from tritrain.learners.warp import RankWarp
 
 MOST_AXES = 40
 RANK_SHARE = 0.65
 
 _MOST_ROWS = 3000
-_MOST_ROWS_IF_WIDE = 1000
+_WIDE, _MOST_ROWS_IF_WIDE = 1000, 1000
 _FARTHEST = 4.0  # In deviations.
 _RANK_SCALE = 12**0.5  # Gives ranks without ties a deviation of 1.
 _WHITENING_FLOOR = 0.015  # Of the mean variance.
 _MOST_TREE_AXES = 8
 
 Space = Literal["raw", "rank-scaled", "principal", "whitened", "oblique"]
+SCALED_SPACES = "rank-scaled", "oblique"  # They have a column for each number and category.
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,14 @@ class RankScaler:
         ranks, scaled = self.warp.transform(plain[:, : len(self.rank_share)]), np.empty_like(plain)
         _blend(plain, ranks, self.rank_share, scaled)
         return plain, scaled
+
+    def points(self, matrix: np.ndarray) -> tuple[Points, Points]:
+        """What `transform` gives, with very many columns of categories kept sparse."""
+        if self.scaler.widths.sum() <= _WIDE:
+            return self.transform(matrix)
+        plain, scaled = replace(self, scaler=self.scaler.cut_off(0)).transform(matrix)
+        rest = self.scaler.one_hot(matrix), len(self.rank_share)
+        return SplitPoints(plain, *rest), SplitPoints(scaled, *rest)
 
     def check(self) -> None:
         if self.rank_share.shape != self.scaler.numbers.shape:
@@ -68,13 +78,19 @@ class Projection:
     offset: np.ndarray
 
     @classmethod
-    def fit(cls, points: np.ndarray, matrix: np.ndarray) -> Self:
+    def fit(cls, points: Points, matrix: np.ndarray) -> Self:
         projected = points @ matrix
         scale = (2 * projected.var(axis=0).sum() + 1e-12) ** -0.5
         return cls(matrix * scale, projected.mean(axis=0) * scale)
 
-    def __call__(self, points: np.ndarray) -> np.ndarray:
+    def __call__(self, points: Points) -> np.ndarray:
         return points @ self.matrix - self.offset
+
+    @cached_property
+    def narrowed(self) -> tuple[np.ndarray, Self]:
+        """The columns that count, and the map for points of those alone."""
+        used = np.flatnonzero(self.matrix.any(axis=1))
+        return used, replace(self, matrix=self.matrix[used])
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,48 +110,77 @@ class Geometry:
     def _fit(cls, rows: Rows) -> Self:
         scaler = rows.scaler
         matrix = rows.matrix[_sample(rows)]
-        standardized, is_own = scaler.transform(matrix), ~rows.embedded[scaler.numbers]
+        standardized = scaler.cut_off(_WIDE).transform(matrix)
         warp = RankWarp.fit(standardized[:, : len(scaler.numbers)])
+        is_own = ~rows.embedded[scaler.numbers]
         scaling = RankScaler(scaler, warp, RANK_SHARE * is_own, Codes.find(standardized, is_own))
-        plain, scaled = scaling.transform(matrix)
+        del standardized
+        plain, scaled = scaling.points(matrix)
 
-        _, axes = principal_axes(scaled - scaled.mean(axis=0), MOST_AXES)
-        principal = Projection.fit(scaled, axes)
-        centered = plain - plain.mean(axis=0)
-        if scaling.codes:  # Their indicators span the same directions.
-            centered[:, scaling.codes.columns] = 0
-        variances, axes = principal_axes(centered, MOST_AXES)
+        principal = Projection.fit(scaled, axes_of(scaled, MOST_AXES)[1])
+        # The codes' indicators span the same directions as their columns.
+        varying = blanked(plain, scaling.codes.columns) if scaling.codes else plain
+        variances, axes = axes_of(varying, MOST_AXES)
         deviations = np.sqrt(variances + _WHITENING_FLOOR * variances.mean())
         whitening = Projection.fit(plain, axes / deviations)
         return cls(scaling, principal, whitening)
 
     def diffusion(self, rows: Rows) -> DiffusionMap:
         """Kept apart, since its anchors resemble rows and few models need to hold them."""
-        return rows.cached(
-            "diffusion", lambda: DiffusionMap.fit(self.place(rows.take(_sample(rows)), "principal"))
-        )
+
+        def fit() -> DiffusionMap:
+            if self.is_wide and len(rows) <= _MOST_ROWS_IF_WIDE:  # Then all folds can share these.
+                self.place(rows, "principal"), self.place(rows, "whitened")
+            return DiffusionMap.fit(self.place(rows.take(_sample(rows)), "principal"))
+
+        return rows.cached("diffusion", fit)
 
     def place(self, rows: Rows, space: Space) -> np.ndarray:
         """The rows' coordinates in one space. The members that need them share one copy."""
-        return rows.cached((self, space), lambda: self._place(rows, space))
+        if space == "raw":  # With its blanks and category codes.
+            return rows.matrix
+        if not self.is_wide:
+            return rows.cached((self, space), lambda: self._place(rows, space))
+        points, places = rows.inherited((self, space), lambda: self._place(rows, space))
+        return points[places]
+
+    def columns(
+        self, rows: Rows, columns: np.ndarray, index: np.ndarray | slice = slice(None)
+    ) -> np.ndarray:
+        """Some columns of the oblique space, in rising order. The rank-scaled ones come first."""
+        own, axes = np.split(columns, [columns.searchsorted(len(self.sources))])
+        (_, scaled), places = rows.inherited(self, lambda: self.scaling.points(rows.matrix))
+        points = take(scaled, places[index], own)
+        if not len(axes):
+            return points
+        principal = self.place(rows, "principal")[index]
+        return np.hstack([points, principal[:, axes - len(self.sources)]])
+
+    def width(self, rows: Rows, space: Space) -> int:
+        """Of the rank-scaled space, or of the oblique one with its few principal axes."""
+        n_axes = min(rows.matrix.shape[1] // 3 or 1, _MOST_TREE_AXES, len(self.principal.offset))
+        return len(self.sources) + n_axes * (space == "oblique")
 
     def _place(self, rows: Rows, space: Space) -> np.ndarray:
-        plain, scaled = rows.cached(self, lambda: self.scaling.transform(rows.matrix))
+        if self.is_wide and space in SCALED_SPACES:
+            return self.columns(rows, np.arange(self.width(rows, space)))
+        plain, scaled = rows.cached(self, lambda: self.scaling.points(rows.matrix))
         match space:
-            case "raw":  # With its blanks and category codes.
-                return rows.matrix
-            case "rank-scaled":
-                return scaled
             case "principal":
                 return self.principal(scaled)
             case "whitened":
                 return self.whitening(plain)
-            case "oblique":  # With a few principal axes, along which a tree can cut as well.
-                n_axes = min(rows.matrix.shape[1] // 3 or 1, _MOST_TREE_AXES)
-                axes = self.place(rows, "principal")[:, :n_axes]
-                return np.hstack([scaled, axes])
+            case "oblique":  # A tree can cut along its axes as well.
+                n_axes = self.width(rows, space) - len(self.sources)
+                return np.hstack([np.asarray(scaled), self.place(rows, "principal")[:, :n_axes]])
+        return np.asarray(scaled)
 
     @property
+    def is_wide(self) -> bool:
+        """Then it pays to scale each row once, and to spell out only the cells that are needed."""
+        return len(self.sources) > _WIDE
+
+    @cached_property
     def sources(self) -> np.ndarray:
         """For each scaled column, the column of the matrix that it comes from."""
         scaler, codes = self.scaling.scaler, self.scaling.codes
@@ -145,5 +190,5 @@ class Geometry:
 
 def _sample(rows: Rows) -> np.ndarray:
     """The places of the rows that the geometry is learned from, in a fixed random order."""
-    most = _MOST_ROWS if rows.scaler.width < _MOST_ROWS_IF_WIDE else _MOST_ROWS_IF_WIDE
+    most = _MOST_ROWS if rows.scaler.width < _WIDE else _MOST_ROWS_IF_WIDE
     return np.random.default_rng(0).permutation(len(rows))[:most]

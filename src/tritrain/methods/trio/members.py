@@ -17,7 +17,7 @@ from tritrain.learners.trees.forest import grow_forest
 from tritrain.learners.trees.ranks import rank_columns
 from tritrain.learners.trees.tree import Trees
 from tritrain.methods.core.task import Learner, Member, Sample
-from tritrain.methods.trio.geometry import Geometry, Projection, Space
+from tritrain.methods.trio.geometry import SCALED_SPACES, Geometry, Projection, Space
 
 _PSEUDO_LABELS_PER_TREE = 0.4
 _PSEUDO_NOISE = 0.1
@@ -32,8 +32,19 @@ class FeatureMap:
     projection: Projection | DiffusionMap | None = None
 
     def points(self, rows: Rows, index: np.ndarray | slice = slice(None)) -> np.ndarray:
-        points = self.geometry.place(rows, self.space)[index]
-        return points if self.projection is None else self.projection(points)
+        geometry, projection = self.geometry, self.projection
+        if not self.is_wide:
+            points = geometry.place(rows, self.space)[index]
+        elif isinstance(projection, Projection):
+            used, projection = projection.narrowed
+            points = geometry.columns(rows, used, index)
+        else:
+            points = geometry.columns(rows, np.arange(geometry.width(rows, self.space)), index)
+        return points if projection is None else projection(points)
+
+    @property
+    def is_wide(self) -> bool:
+        return self.space in SCALED_SPACES and self.geometry.is_wide
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +53,9 @@ class ForestMember:
     trees: Trees
 
     def probabilities(self, rows: Rows) -> np.ndarray:
+        if self.feature_map.is_wide:
+            used, trees = self.trees.narrowed
+            return trees.probabilities(self.feature_map.geometry.columns(rows, used))
         return self.trees.probabilities(self.feature_map.points(rows))
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tritrain.learners.linear.axes import principal_axes
+from tritrain.learners.linear.split_points import axes_of
 from tritrain.learners.trees.forest import column_use
 from tritrain.learners.trees.tree import Trees
 from tritrain.methods.core.task import Sample, Task
@@ -27,21 +27,27 @@ def split_map(task: Task, geometry: Geometry, forest: Trees) -> FeatureMap:
 
 def separating_map(task: Task, geometry: Geometry, sample: Sample) -> FeatureMap:
     """Each column is scaled by how far apart the classes' means lie in it."""
-    points = geometry.place(task.rows, "rank-scaled")[sample.index]
-    points -= points.mean(axis=0)
-    is_class = np.eye(task.n_classes)[sample.labels]
-    between = (points.T @ is_class) ** 2 @ (1 / np.maximum(is_class.sum(axis=0), 1))
-    explained = between / (np.einsum("ij,ij->j", points, points) + 1e-9)
-    by_chance = (task.n_classes - 1) / len(points)
+    points = task.rows.cached(
+        (geometry, "labeled", task.labeled.index.tobytes()),
+        lambda: FeatureMap(geometry, "rank-scaled").points(task.rows, task.labeled.index),
+    )
+    is_class = np.zeros((task.n_classes, len(points)))  # Rows outside the sample have no class.
+    is_class[sample.labels, task.labeled.index.searchsorted(sample.index)] = 1
+    sums, counts = is_class @ points, is_class.sum(axis=1)
+    mean = sums.sum(axis=0) / len(sample)
+    between = (1 / np.maximum(counts, 1)) @ (sums - np.outer(counts, mean)) ** 2
+    squares = np.einsum("i,ij,ij->j", is_class.sum(axis=0), points, points)
+    explained = between / (np.maximum(squares - len(sample) * mean**2, 0) + 1e-9)
+    by_chance = (task.n_classes - 1) / len(sample)
     return _scaled_map(task, geometry, np.sqrt(explained + by_chance / 2), _STRETCH)
 
 
 def _scaled_map(task: Task, geometry: Geometry, scales: np.ndarray, stretch: float) -> FeatureMap:
     """`stretch` lengthens the axes along which the scaled columns vary together."""
-    points = geometry.place(task.rows, "rank-scaled")[:_MOST_ROWS]
-    kept = np.argsort(-scales.round(9), kind="stable")[:_MOST_COLUMNS]
-    scaled = points[:, kept] * scales[kept]
-    variances, axes = principal_axes(scaled - scaled.mean(axis=0), MOST_AXES)
+    kept = np.sort(np.argsort(-scales.round(9), kind="stable")[:_MOST_COLUMNS])
+    points = geometry.columns(task.rows, kept, slice(_MOST_ROWS))
+    variances, axes = axes_of(points * scales[kept], MOST_AXES)
+    found = Projection.fit(points, scales[kept, None] * axes * variances**stretch)
     matrix = np.zeros((len(scales), len(variances)))
-    matrix[kept] = scales[kept, None] * axes * variances**stretch
-    return FeatureMap(geometry, "rank-scaled", Projection.fit(points, matrix))
+    matrix[kept] = found.matrix
+    return FeatureMap(geometry, "rank-scaled", Projection(matrix, found.offset))

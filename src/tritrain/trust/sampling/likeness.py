@@ -30,7 +30,7 @@ def distinct_rows(matrix: np.ndarray) -> np.ndarray:
 
 def bounded_points(rows: Rows) -> np.ndarray:
     """Scaled rows, clipped so that one outlying cell does not decide a distance."""
-    return rows.scaled.clip(-_FARTHEST, _FARTHEST)
+    return rows.rough_scaler.transform(rows.matrix, _FARTHEST)
 
 
 def meaning_points(rows: Rows, scaler: Scaler, words: bool = True) -> np.ndarray:
@@ -71,7 +71,7 @@ def near_copies(labeled: Rows, labels: np.ndarray, others: Rows) -> np.ndarray:
     if not 1 < len(labeled) <= _MOST_LABELED:
         return alone
     points, outside = bounded_points(labeled), bounded_points(others.take(slice(_JUDGED)))
-    sources = point_sources(labeled, labeled.scaler)
+    sources = point_sources(labeled, labeled.rough_scaler)
     columns = np.unique(sources)
     choices = [sources == sources]
     if len(columns) > _MOST_LEFT_OUT:  # Among many, copies are still each other's nearest rows.

@@ -48,7 +48,7 @@ class Signs:
         kept = shuffled[firsts][:_MOST_LABELED]
         positions = np.concatenate([folds.labeled[kept], folds.probe])
         is_labeled = np.arange(len(positions)) < len(kept)
-        points = meaning_points(rows.take(positions), rows.scaler)
+        points = meaning_points(rows.take(positions), rows.rough_scaler)
         answers = np.concatenate([held_out.labeled[kept], held_out.probe])
         fold = np.concatenate([folds.fold[kept], folds.probe_fold])
         distances = squared_distances(points, points[is_labeled])
