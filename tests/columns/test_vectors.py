@@ -78,3 +78,11 @@ def test_a_file_is_labeled_and_its_model_predicts(suffix, command, tmp_path):
     run = command(f"label {path} --target y --out {tmp_path / 'out'}")
     assert run.status == 0, run.err
     assert_array_equal(tritrain.load(tmp_path / "out/model.tritrain").predict(table), names)
+
+
+def test_long_columns_of_lists_are_read_a_few_at_a_time(monkeypatch):
+    monkeypatch.setattr("tritrain.columns.kinds.vector._BYTES_AT_ONCE", 30)
+    cells = pd.DataFrame({"v": ["[1, 2]", "", "[3,4]", "[5 6]", "NA", "[7.5, -8]"] * 3})
+    schema = infer_and_parse(cells, None, None, ColumnOptions())[0]
+    expected = [[1, 2], None, [3, 4], [5, 6], None, [7.5, -8]] * 3
+    assert pa.array(schema.parse(cells)["v"]).to_pylist() == expected

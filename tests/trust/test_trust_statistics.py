@@ -134,3 +134,12 @@ def test_the_verdict_finds_a_real_gap_and_seldom_invents_one():
     assert real.count("helped") > 50
     assert real.count("hurt") <= 1
     assert none.count("cannot tell") >= 85
+
+
+def test_distinct_rows_are_numbered_across_blocks(monkeypatch):
+    monkeypatch.setattr("tritrain.trust.sampling.likeness._CELLS_AT_ONCE", 10)
+    picks = np.random.default_rng(0).integers(4, size=(200, 3))
+    numbers = distinct_rows(np.array([0.0, -0.0, np.nan, 2.0])[picks])
+    same = picks.clip(1)
+    assert np.array_equal(numbers[:, None] == numbers, (same[:, None] == same).all(axis=2))
+    assert np.array_equal(np.unique(numbers), np.arange(len(np.unique(same, axis=0))))

@@ -20,6 +20,8 @@ from tritrain.errors import InputError
 from tritrain.tables.cells import Cells, spell
 from tritrain.tables.names import match_columns, quoted
 
+_COLUMNS_AT_ONCE = 128
+
 
 def to_pandas(X: Any) -> pd.DataFrame | None:
     """Any library's frame as a pandas frame, and None for anything else."""
@@ -171,15 +173,13 @@ class FrameEncoder:
         return found.set_axis(names, axis=1).reindex(columns=self.names)
 
     def _assemble(self, frame: pd.DataFrame, copied: np.ndarray, rest: list[Finding]) -> np.ndarray:
-        if not np.array_equal(copied, np.arange(frame.shape[1])):
-            frame = frame.take(copied, axis=1)
-        numbers = frame.to_numpy(np.float64, na_value=np.nan)
-        if np.isinf(numbers).any():
-            raise _infinity(self.names[copied[np.isinf(numbers).any(axis=0).argmax()]])
-        if not rest:
-            return np.array(numbers, order="C")
-        matrix = np.empty((len(numbers), len(self.source)))
-        matrix[:, self.source.searchsorted(copied)] = numbers
+        matrix = np.empty((len(frame), len(self.source)))
+        for start in range(0, len(copied), _COLUMNS_AT_ONCE):
+            some = copied[start : start + _COLUMNS_AT_ONCE]
+            numbers = frame.iloc[:, _as_slice(some)].to_numpy(np.float64, na_value=np.nan)
+            if np.isinf(numbers).any():
+                raise _infinity(self.names[some[np.isinf(numbers).any(axis=0).argmax()]])
+            matrix[:, _as_slice(self.source.searchsorted(some))] = numbers
         for found in rest:
             column, parsed = found.column, found.parsed
             if isinstance(column, Number) and found.cells.holds_numbers and parsed.odd.any():
@@ -187,6 +187,11 @@ class FrameEncoder:
             start = self.source.searchsorted(self._place[column.name])
             matrix[:, start : start + len(column.outputs)] = column.encode(parsed)
         return matrix
+
+
+def _as_slice(places: np.ndarray) -> np.ndarray | slice:
+    """Rising places as a slice, if they have no gap. That is far quicker to copy to and from."""
+    return slice(places[0], places[-1] + 1) if np.ptp(places) < len(places) else places
 
 
 def _is_numeric(frame: pd.DataFrame) -> np.ndarray:

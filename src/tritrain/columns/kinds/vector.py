@@ -14,12 +14,14 @@ from tritrain.columns.parsed import Parsed
 from tritrain.errors import InputError
 from tritrain.limits import COLUMNS
 from tritrain.tables.cells import MISSING_NUMBER_MARKS, Cells, trim
+from tritrain.tables.escaping import text_buffers
 
 _NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|nan|NaN|inf)"
 _LIST = rf"^[\[{{\s]*{_NUMBER}([,\s]+{_NUMBER})*[\]}},\s]*$"
 # A bracket, perhaps as NumPy and PyTorch print it. (1,200) is an amount, and [0, 10) a range.
 _OPENING = re.compile(r"((array|tensor)\()?[\[{]+\s*(np\.|[-+.\d]|nan|NaN|null)|\([-+.\de]+, ")
 _WRAPPING = r"^(array|tensor)|np\.\w+|(dtype|device|shape)=.*|[()]"
+_BYTES_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ class Vector(Column):
                 f"them do not have {self.length:,} numbers: the first has {others[0]:,}. "
                 "Make them with one model, or leave the column out (--ignore)."
             )
+        if lengths.all() and np.isfinite(numbers).all():
+            return Parsed(numbers.reshape(-1, self.length), odd, odd)
         values = np.full((len(lengths), self.length), np.nan)
         values[lengths > 0] = numbers.reshape(-1, self.length)
         odd = odd | np.isinf(values).any(axis=1)
@@ -95,8 +99,8 @@ def _split(name: str, cells: Cells) -> tuple[np.ndarray, np.ndarray, np.ndarray]
         lists = pa.array(cells.column.array)
         if pa.types.is_primitive(lists.type.value_type):
             lengths = pc.list_value_length(lists).fill_null(0).to_numpy()
-            numbers = pc.list_flatten(lists).to_numpy(zero_copy_only=False).astype(float)
-            return numbers, lengths, np.zeros(len(lengths), bool)
+            numbers = pc.list_flatten(lists).to_numpy(zero_copy_only=False)
+            return numbers.astype(float, copy=False), lengths, np.zeros(len(lengths), bool)
     stored = [_as_numbers(cell) for cell in cells.column.tolist()]
     is_rest = np.array([each is None for each in stored], bool)
     numbers, lengths, is_odd = _split_text(name, Cells(cells.column[is_rest], cells.missing))
@@ -136,7 +140,18 @@ def _split_text(name: str, cells: Cells) -> tuple[np.ndarray, np.ndarray, np.nda
 
 
 def _cast(text: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """A few lists at a time, so that their pieces stay in the cache."""
+    step = max(len(text) * _BYTES_AT_ONCE // (text.nbytes + 1), 1)
+    runs = (text.slice(start, step) for start in range(0, max(len(text), 1), step))
+    numbers, lengths = zip(*map(_cast_run, runs), strict=True)
+    return np.concatenate(numbers), np.concatenate(lengths)
+
+
+def _cast_run(text: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     inner = pc.ascii_trim(text, "[]{}, \t\r\n\f")
-    pieces = pc.ascii_split_whitespace(pc.replace_substring(inner, ",", " "))
+    bounds, characters = text_buffers(inner)
+    spaced = characters - (characters == ord(",")) * np.uint8(ord(",") - ord(" "))
+    buffers = pa.py_buffer(bounds), pa.py_buffer(spaced), inner.buffers()[0]
+    pieces = pc.ascii_split_whitespace(pa.LargeStringArray.from_buffers(len(inner), *buffers))
     numbers = pieces.flatten().cast(pa.float64()).to_numpy()
     return numbers, pc.list_value_length(pieces).fill_null(0).to_numpy()

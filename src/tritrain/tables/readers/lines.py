@@ -59,9 +59,9 @@ class Lines:
 
     def chunk(self, size: int) -> bytes:
         """Whole lines as UTF-8, about `size` bytes. The caller counts them or puts them back."""
-        data = "".join(self.waiting).encode() + self._whole_lines(size)
+        waiting = "".join(self.waiting).encode()
         self.waiting.clear()
-        return data
+        return self._whole_lines(size, waiting)
 
     def rest(self, limit: limits.Limit) -> str:
         """All the text, if no line has been asked for."""
@@ -86,17 +86,17 @@ class Lines:
         self.put_back(data)
         return bool(data)
 
-    def _whole_lines(self, size: int) -> bytes:
+    def _whole_lines(self, size: int, before: bytes = b"") -> bytes:
         start, self._unfinished = self._unfinished, b""
         while data := self._read(max(size, len(start))):
             # A CR at the very end may be half of a CRLF.
             end = data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1
             if end:
                 self._unfinished = data[end:]
-                return b"".join([start, memoryview(data)[:end]])
+                return b"".join([before, start, memoryview(data)[:end]])
             start += data
             limits.LINE_LENGTH.check(len(start), "A line")
-        return start
+        return before + start
 
 
 class _BoundedGzip(gzip.GzipFile):

@@ -18,14 +18,21 @@ _MOST_COPIES = 8
 _COPY_REACH = 0.5  # Of the usual distance from a row to the nearest label.
 _EXCESS = 3
 _MOST_SLIPS = 0.15
+_CELLS_AT_ONCE = 1 << 17
 _FEWEST_COPIES = 0.2  # Of the labeled rows.
 
 
 def distinct_rows(matrix: np.ndarray) -> np.ndarray:
     """A number for each row, shared by rows that are equal."""
-    canonical = np.ascontiguousarray(np.where(np.isnan(matrix), np.inf, matrix + 0.0))
+    canonical = np.add(matrix, 0.0, order="C")
+    np.fmin(canonical, np.inf, out=canonical)  # One form for every blank.
     whole_rows = canonical.view(f"V{canonical.itemsize * canonical.shape[1]}").ravel()
-    return np.unique(whole_rows, return_inverse=True)[1]
+    # `np.unique` would copy the matrix three times.
+    order, is_new = whole_rows.argsort(), np.zeros(len(matrix), bool)
+    for start in range(0, len(order), step := _CELLS_AT_ONCE // matrix.shape[1] + 1):
+        some = canonical[order[start : start + step + 1]]
+        is_new[start + 1 : start + step + 1] = (some[1:] != some[:-1]).any(axis=1)
+    return np.cumsum(is_new)[order.argsort()]
 
 
 def bounded_points(rows: Rows) -> np.ndarray:

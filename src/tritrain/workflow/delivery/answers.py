@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tritrain.columns import Drift
+from tritrain.columns.kinds import Vector
 from tritrain.model.table_model import TableModel
 from tritrain.tables import Table
 from tritrain.tables.names import earlier_column, name_key, predicted_column
@@ -156,9 +157,10 @@ class Answerer:
         return cells
 
 
-def in_blocks(table: Table) -> Iterator[Table]:
-    """A table that is held in memory, cut up so that workers can share it."""
-    step = block_rows(table.cells.shape[1])
+def in_blocks(table: Table, model: TableModel) -> Iterator[Table]:
+    """A table cut up so that workers can share it. One cell may hold a vector's many numbers."""
+    lengths = (column.length for column in model.schema.columns if isinstance(column, Vector))
+    step = block_rows(table.cells.shape[1] + sum(lengths))
     if 0 < len(table.cells) <= step:
         yield table
         return

@@ -133,6 +133,7 @@ def _answered(
     blocks: Iterable[Table], answer: Answerer, map_: Callable[..., Any], progress: Progress
 ) -> Iterator[Answered]:
     progress("Labeling", done := 0, None)
-    for cells, tally in map_(answer, chain.from_iterable(map(in_blocks, blocks))):
+    pieces = (piece for block in blocks for piece in in_blocks(block, answer.model))
+    for cells, tally in map_(answer, pieces):
         yield cells, tally
         progress("Labeling", done := done + tally.rows, None)
