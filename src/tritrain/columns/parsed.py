@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -25,9 +26,10 @@ class Parsed:
     @property
     def likeliest(self) -> set[str]:
         """The conventions that the fewest cells rule out."""
-        return {name for name, n in self.misfits.items() if n == min(self.misfits.values())}
+        fewest = min(self.misfits.values(), default=0)
+        return {name for name, n in self.misfits.items() if n == fewest}
 
-    @property
+    @cached_property
     def proven(self) -> str | None:
         """The one convention that the cells follow, if they show it."""
         likeliest = self.likeliest

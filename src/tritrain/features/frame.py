@@ -184,8 +184,8 @@ class FrameEncoder:
             column, parsed = found.column, found.parsed
             if isinstance(column, Number) and found.cells.holds_numbers and parsed.odd.any():
                 raise _infinity(column.name)
-            start = self.source.searchsorted(self._place[column.name])
-            matrix[:, start : start + len(column.outputs)] = column.encode(parsed)
+            first = self.source.searchsorted(self._place[column.name])
+            matrix[:, first : first + len(column.outputs)] = column.encode(parsed)
         return matrix
 
 

@@ -85,6 +85,8 @@ def _looks_bracketed(cells: Cells) -> bool:
     if cells.dtype.kind in "fiubmM" or cells.is_categorical:
         return False
     probe = cells.probe if any(cells.probe) else cells.distinct[1][:10].to_pylist()
+    if not re.search(r"[]})]", "".join(probe)):
+        return False
     filled = [cell for cell in map(str.strip, probe) if cell.lower() not in MISSING_NUMBER_MARKS]
     lists = [cell for cell in filled if _OPENING.match(cell) and cell[-1] in "]})"]
     are_ranges = any(cell[0] + cell[-1] in ("[)", "(]") for cell in filled)

@@ -6,6 +6,7 @@ import numpy as np
 import scipy
 
 _NEGLIGIBLE = 1e-9
+_MANY = 350  # Of so many eigenvectors, it pays to find only the leading ones.
 
 
 def principal_axes(points: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
@@ -19,7 +20,11 @@ def principal_axes(points: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarra
 
 def leading_eigenvectors(symmetric: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
     """Positive eigenvalues, largest first, and their vectors as columns. At least one."""
-    values, vectors = np.linalg.eigh(symmetric)
+    size = len(symmetric)
+    if size > max(_MANY, 4 * most):
+        values, vectors = scipy.linalg.eigh(symmetric, subset_by_index=(size - most, size - 1))
+    else:
+        values, vectors = np.linalg.eigh(symmetric)
     count = np.clip(np.count_nonzero(values > _NEGLIGIBLE * values[-1]), 1, most)
     return np.maximum(values[::-1][:count], _NEGLIGIBLE**2), vectors[:, ::-1][:, :count].copy()
 

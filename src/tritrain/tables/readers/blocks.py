@@ -100,7 +100,7 @@ def in_blocks(table: Table) -> Iterator[Table]:
 
 
 def text_array(column: pa.Array, row_numbers: np.ndarray) -> pd.arrays.ArrowStringArray:
-    if column.nbytes > limits.CELL_SIZE.most:
+    if column.get_total_buffer_size() > limits.CELL_SIZE.most:
         sizes = pc.binary_length(column)
         largest = pc.max(sizes).as_py() or 0
         if largest > limits.CELL_SIZE.most:
