@@ -6,7 +6,10 @@ import sys
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tritrain.errors import InputError
 from tritrain.tables import (
@@ -14,6 +17,7 @@ from tritrain.tables import (
     Layout,
     ReadOptions,
     check_writable,
+    escaping,
     format_of,
     open_writer,
     read_table,
@@ -173,3 +177,12 @@ def test_a_finished_file_has_ordinary_permissions(tmp_path):
     with whole_file(tmp_path / "out") as temporary:
         temporary.write_text("a")
     assert (tmp_path / "out").stat().st_mode == (tmp_path / "plain").stat().st_mode
+
+
+@given(st.lists(st.text("-.10", max_size=4) | st.sampled_from(["-1/2", "-1+2"]), max_size=4))
+def test_a_cell_among_numbers_is_escaped_as_it_is_among_words(cells):
+    among_numbers, among_words = (
+        escaping.escape(pa.array(["-1", other, *cells], pa.large_string())[1:])[0].to_pylist()[1:]
+        for other in ("-2.5", "word")
+    )
+    assert among_numbers == among_words

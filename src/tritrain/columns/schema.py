@@ -111,4 +111,4 @@ class Schema:
 
 def typed_frame(findings: Sequence[Finding], index: pd.Index) -> pd.DataFrame:
     arrays = {found.column.name: found.column.to_array(found.parsed) for found in findings}
-    return pd.DataFrame(arrays, index=index, copy=False)
+    return pd.DataFrame(arrays, index=index)  # A copy joins the numbers, which slices quickly.

@@ -60,8 +60,20 @@ def _formulas(column: pa.Array, first_bytes: bytes) -> np.ndarray:
     is_suspect = np.zeros(256, dtype=bool)
     is_suspect[list(first_bytes)] = True
     found: np.ndarray = is_suspect[data.take(bounds[:-1], mode="clip")]
+    if found.any() and _are_plain_numbers(bounds, data, found):
+        return np.zeros(len(column), dtype=bool)
     for pattern, wanted in ((_HARMLESS, False), (_FORMULA, True)):
         if found.any():
             matches = pc.match_substring_regex(column.filter(found), pattern)
             found[found] = matches.to_numpy(zero_copy_only=False) == wanted
     return found
+
+
+def _are_plain_numbers(bounds: np.ndarray, data: np.ndarray, suspects: np.ndarray) -> bool:
+    """Whether the cells have only digits and points, after any minus that a digit follows."""
+    text = data[bounds[0] : bounds[-1]]
+    if (text - ord("-")).max(initial=0) > ord("9") - ord("-") or ord("/") in text:  # Bytes wrap.
+        return False
+    starts = bounds[:-1][suspects & (np.diff(bounds) > 1)]
+    is_each_first = np.count_nonzero(text == ord("-")) == len(starts)
+    return bool(is_each_first and (data[starts + 1] >= ord("0")).all())
