@@ -1,5 +1,6 @@
 """The command: options, progress, messages and exit codes."""
 
+import atexit
 import gc
 import io
 import logging
@@ -81,6 +82,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Once it has freed so much, glibc reuses the memory of arrays instead of mapping it anew.
     bytes(31 << 20)
+    succeeded = threading.Event()
+    atexit.register(_leave_at_once, succeeded)  # Before the libraries' own, so it runs after them.
     try:
         status = run()
     except Exception:
@@ -93,6 +96,16 @@ def main() -> None:
             sys.stderr.flush()
             sys.stdout.flush()
         os._exit(status)
+    succeeded.set()
+
+
+def _leave_at_once(succeeded: threading.Event) -> None:
+    """Taking the modules apart one by one would be a twentieth of a small run."""
+    if succeeded.is_set():
+        with suppress(OSError, AttributeError):  # Python then reports it as usual.
+            sys.stderr.flush()
+            sys.stdout.flush()
+            os._exit(0)
 
 
 def _postpone_garbage_collection() -> None:

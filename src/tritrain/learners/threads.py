@@ -2,10 +2,12 @@
 
 import functools
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
+
+T = TypeVar("T")
 
 _FEW_CORES = 4
 _MOST_THREADS = 4  # More would only wait for the interpreter, each with a fit's memory.
@@ -29,6 +31,16 @@ def fit_threads(most: int | None = None) -> Iterator[Executor]:
         yield pool
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+@contextmanager
+def meanwhile(work: Callable[[], T], most: int | None = None) -> Iterator[Callable[[], T]]:
+    """Start the work, and give a function for its result. If `most` is 1, it waits to be asked."""
+    if 1 in (most, usable_cores()):
+        yield work
+    else:
+        with fit_threads(1) as thread:
+            yield thread.submit(work).result
 
 
 if TYPE_CHECKING:

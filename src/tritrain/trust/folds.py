@@ -8,7 +8,7 @@ import numpy as np
 
 from tritrain.features.rows import Rows
 from tritrain.features.views import fixed_sample
-from tritrain.learners.threads import fit_threads
+from tritrain.learners.threads import fit_threads, meanwhile
 from tritrain.targets import UNLABELED
 from tritrain.trust.fit import Fit
 from tritrain.trust.sampling.likeness import connected, distinct_rows, near_copies
@@ -130,8 +130,5 @@ def cross_validate_and_answer(
     fit: Fit, folds: Folds, on_fit: Callable[[], None]
 ) -> tuple[HeldOut, np.ndarray]:
     """With the fit's own probabilities for all its rows, which are found meanwhile."""
-    if fit.method.most_at_once == 1:
-        return cross_validate(fit, folds, on_fit), fit.probabilities(fit.rows)
-    with fit_threads(1) as thread:
-        answers = thread.submit(fit.probabilities, fit.rows)
-        return cross_validate(fit, folds, on_fit), answers.result()
+    with meanwhile(lambda: fit.probabilities(fit.rows), fit.method.most_at_once) as answers:
+        return cross_validate(fit, folds, on_fit), answers()

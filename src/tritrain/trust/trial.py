@@ -9,6 +9,7 @@ import numpy as np
 
 from tritrain.errors import InputError
 from tritrain.features.rows import Rows
+from tritrain.learners.threads import meanwhile
 from tritrain.targets.calibration import Calibration
 from tritrain.trust import notes
 from tritrain.trust.estimates.verdict import Answers, Verdict, judge
@@ -48,26 +49,34 @@ class Trial:
             progress(next(done), total)
 
         held_out, answers = cross_validate_and_answer(fit, folds, on_fit)
-        sampling = Sampling(can_estimate=False)
-        if not shortage:
-            sampling = detect_sampling(fit.rows, folds, held_out, is_drawn, rng)
-        trial = cls(fit, fit.rows, answers, held_out, sampling, shortage)
-        if compares and sampling.can_estimate:
-            try:
-                trial = trial._compared(folds, fall_back, on_fit)
-            except InputError:  # Such as a column of text whose few labeled rows share no word.
-                trial = replace(trial, note=notes.NO_COMPARISON)
+
+        def without_unlabeled() -> tuple[Fit, np.ndarray]:
+            alone = fit.labeled_only()
+            return alone, alone.probabilities(fit.rows.take(folds.probe))
+
+        with meanwhile(without_unlabeled, fit.method.most_at_once if compares else 1) as alone:
+            sampling = Sampling(can_estimate=False)
+            if not shortage:
+                sampling = detect_sampling(fit.rows, folds, held_out, is_drawn, rng)
+            trial = cls(fit, fit.rows, answers, held_out, sampling, shortage)
+            if compares and sampling.can_estimate:
+                try:
+                    tested = cross_validate(fit, folds, on_fit, labeled_only=True).labeled
+                    trial = trial._compared(folds, fall_back, tested, *alone())
+                except InputError:  # Such as a text whose few labeled rows share no word.
+                    trial = replace(trial, note=notes.NO_COMPARISON)
         progress(total, total)
         return trial
 
-    def _compared(self, folds: Folds, fall_back: bool, on_fit: Callable[[], None]) -> Self:
+    def _compared(
+        self, folds: Folds, fall_back: bool, tested: np.ndarray, alone: Fit, probe: np.ndarray
+    ) -> Self:
+        """With the fit on the labeled rows `alone`, and its held-out and probe answers."""
+
         def calibrated(held_out: np.ndarray, probe: np.ndarray) -> Answers:
             calibration = Calibration.fit(held_out, folds.labels)
             return Answers(calibration.apply(held_out), calibration.apply(probe))
 
-        alone = self.fit.labeled_only()
-        tested = cross_validate(self.fit, folds, on_fit, labeled_only=True).labeled
-        probe = alone.probabilities(self.rows.take(folds.probe))
         with_unlabeled = calibrated(self.held_out.labeled, self.answers[folds.probe])
         verdict = judge(with_unlabeled, calibrated(tested, probe), folds.labels, folds.units)
         if not (fall_back and verdict.word == "hurt"):

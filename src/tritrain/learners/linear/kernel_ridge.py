@@ -13,6 +13,7 @@ import numpy as np
 import scipy
 
 from tritrain.learners.graphs.local_means import local_means
+from tritrain.learners.linear import cholesky
 from tritrain.learners.linear.kernel_sums import KernelSums
 
 _REACH = 10.0
@@ -36,7 +37,7 @@ def leave_one_out(points: np.ndarray, targets: np.ndarray, shapes: Sequence[Shap
     answers = {}
     for shape, kernel in _kernels(spans, shapes):
         factor = _cholesky(kernel + _INTERCEPT, shape.noise)
-        root = scipy.linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
+        root = cholesky.invert_lower(factor)
         coefficients = root.T @ (root @ centered)
         answers[shape] = targets - coefficients / np.einsum("ij,ij->j", root, root)[:, None]
     return np.array([answers[shape] for shape in shapes])
@@ -143,4 +144,4 @@ def _kernels(spans: np.ndarray, shapes: Sequence[Shape]) -> Iterator[tuple[Shape
 def _cholesky(symmetric: np.ndarray, ridge: float | np.ndarray) -> np.ndarray:
     """The lower factor, once `ridge` is added to the diagonal. Overwrites the matrix."""
     symmetric.flat[:: len(symmetric) + 1] += ridge
-    return scipy.linalg.lapack.dpotrf(symmetric.T, lower=True, overwrite_a=True)[0]
+    return cholesky.factor(symmetric)

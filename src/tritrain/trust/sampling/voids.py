@@ -65,7 +65,8 @@ def _walk(points: np.ndarray) -> np.ndarray:
     )
     links = links + links.T
     step = sparse.diags_array(1 / links.sum(axis=1)) @ links
-    at = np.eye(len(points), dtype=np.float32)[:, -_CENTERS:]
+    n_centers = min(_CENTERS, len(points))
+    at = np.eye(len(points), n_centers, n_centers - len(points), np.float32)
     visits = np.zeros(at.shape)
     for _ in range(_STEPS):
         at = step @ at
