@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import scipy
 
 from tritrain.learners.graphs.neighbors import squared_distances
+from tritrain.learners.linear import cholesky
 from tritrain.learners.linear.kernel_sums import KernelSums
 from tritrain.learners.threads import cached_property
 
@@ -220,8 +220,7 @@ def _fit_features(
 def _inverse_root(symmetric: np.ndarray, ridge: float | np.ndarray) -> np.ndarray:
     """The lower triangle R for which RᵀR inverts the matrix plus a diagonal. Overwrites it."""
     symmetric.flat[:: len(symmetric) + 1] += ridge + 1e-12 * symmetric.trace()
-    factor = scipy.linalg.lapack.dpotrf(symmetric.T, lower=True, overwrite_a=True)[0]
-    return scipy.linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
+    return cholesky.invert_lower(cholesky.factor(symmetric))
 
 
 def _dense(matrix: Any) -> np.ndarray:
