@@ -23,6 +23,7 @@ from tritrain.tables import (
     read_table,
     whole_file,
 )
+from tritrain.tables.table import block_rows
 
 LABEL = ReadOptions(target="label")
 
@@ -186,3 +187,8 @@ def test_a_cell_among_numbers_is_escaped_as_it_is_among_words(cells):
         for other in ("-2.5", "word")
     )
     assert among_numbers == among_words
+
+
+def test_only_a_short_table_of_bounded_size_is_one_block():
+    sizes = [block_rows(4_000, n_rows) for n_rows in (None, 10, 6_000, 9_000, 1_000_000)]
+    assert sizes == [1_000, 1_000, 6_000, 1_000, 1_000]

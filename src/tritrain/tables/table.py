@@ -132,6 +132,11 @@ def format_of(path: str | Path) -> str | None:
     return name if name in OUTPUT_FORMATS else None
 
 
-def block_rows(n_columns: int) -> int:
-    """How many rows to handle at a time."""
-    return max(256, min(65_536, 4_000_000 // max(n_columns, 1)))
+def block_rows(n_columns: int, n_rows: int | None = None) -> int:
+    """How many rows to handle at a time.
+
+    Each block has a cost for each column, so a short, wide table of `n_rows` stays whole.
+    """
+    usual = max(256, min(65_536, 4_000_000 // max(n_columns, 1)))
+    is_short = n_rows is not None and n_rows <= 10_000 and n_rows * n_columns <= 32_000_000
+    return max(usual, n_rows or 0) if is_short else usual

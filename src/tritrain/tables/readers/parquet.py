@@ -60,7 +60,8 @@ def _blocks(file: parquet.ParquetFile, is_int96: bool) -> Iterator[Table]:
     layout = Layout("parquet", ".parquet", header=named, schema=schema, int96=is_int96)
     decisions = ["Read as Parquet (--input-format).", *header.renamings(named)]
     done = 0
-    for batch in file.iter_batches(block_rows(len(named)), use_threads=False):
+    step = block_rows(len(named), file.metadata.num_rows)
+    for batch in file.iter_batches(step, use_threads=False):
         batch.validate(full=True)
         numbers = np.arange(done, done + len(batch)) + 1
         done += len(batch)

@@ -17,6 +17,7 @@ from tritrain.tables.writers.values import bytes_of
 
 class BlockWriter(ABC):
     is_text = False
+    is_columnar = False  # whether it writes without making a Python object of each cell
     keeps_workbook = False  # whether the output is the input's own workbook
     # `open_writer` sets these, which only the writers of workbooks look at.
     suffix = ""
@@ -41,7 +42,7 @@ class BlockWriter(ABC):
             self._start(names)
         elif names != self.names:
             raise ValueError("Every block must have the same columns.")
-        step = block_rows(len(names))
+        step = block_rows(len(names), len(cells) if self.is_columnar else None)
         for start in range(0, max(len(cells), 1), step):
             self._write_rows(cells.iloc[start : start + step] if len(cells) > step else cells)
         self.n_rows += len(cells)

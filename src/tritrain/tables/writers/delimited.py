@@ -13,6 +13,8 @@ from tritrain.tables.writers.values import as_text, bytes_of, joined, text_colum
 
 
 class Writer(TextWriter):
+    is_columnar = True
+
     def _start(self, names: list[str]) -> None:
         dialect = self.layout.dialect
         if dialect.sep_line:

@@ -14,6 +14,8 @@ from tritrain.tables.writers.values import arrow_array, as_text, python_values
 
 
 class Writer(BlockWriter):
+    is_columnar = True
+
     def _start(self, names: list[str]) -> None:
         self._parquet: parquet.ParquetWriter | None = None
         self._held: list[pd.DataFrame] = []

@@ -160,7 +160,7 @@ class Answerer:
 def in_blocks(table: Table, model: TableModel) -> Iterator[Table]:
     """A table cut up so that workers can share it. One cell may hold a vector's many numbers."""
     lengths = (column.length for column in model.schema.columns if isinstance(column, Vector))
-    step = block_rows(table.cells.shape[1] + sum(lengths))
+    step = block_rows(table.cells.shape[1] + sum(lengths), len(table.cells))
     if 0 < len(table.cells) <= step:
         yield table
         return
