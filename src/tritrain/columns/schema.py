@@ -17,6 +17,7 @@ from tritrain.columns.options import ColumnOptions
 from tritrain.tables.cells import Cells
 from tritrain.tables.names import match_columns
 
+_MANY_COLUMNS = 200
 _MOST_WITNESSES = 100  # Columns that show a decimal mark.
 
 
@@ -111,4 +112,5 @@ class Schema:
 
 def typed_frame(findings: Sequence[Finding], index: pd.Index) -> pd.DataFrame:
     arrays = {found.column.name: found.column.to_array(found.parsed) for found in findings}
-    return pd.DataFrame(arrays, index=index)  # A copy joins the numbers, which slices quickly.
+    # A copy joins the columns of numbers, so that taking rows is one step however many there are.
+    return pd.DataFrame(arrays, index=index, copy=len(arrays) > _MANY_COLUMNS)

@@ -18,13 +18,16 @@ RARE_FAVOR = 0.15
 
 _FEWEST_TO_SUMMARIZE = 12
 _MOST_NEIGHBORS = 5000
-_FEWEST_FOR_QUORUM = 500  # With fewer labels, every member is quick.
+# A quorum takes rows to test it on. It pays where members are large, or the table is.
+_FEWEST_TO_TEST, _MANY_LABELS, _MANY_ROWS, _FEWEST_LABELS = 500, 500, 10_000, 100
 
 
 class Ensemble:
     """The members as selected on the task's rows at `index`, which has the labeled ones first."""
 
     def __init__(self, task: Task, index: np.ndarray) -> None:
+        fewest = _FEWEST_LABELS if len(task.rows) >= _MANY_ROWS else _MANY_LABELS
+        self._wants_quorum = len(task.labeled) >= fewest
         geometry = Geometry.of(task.rows)
         diffusion = geometry.diffusion(task.rows)
         self._task = task = replace(task, rows=task.rows.take(index), codes=task.codes[index])
@@ -49,6 +52,6 @@ class Ensemble:
         if not model.stores_rows:
             blend = blend.summarized(task.rows.take(slice(_MOST_NEIGHBORS)), task.rng)
         model = replace(model, blend=blend)
-        if min(len(task.labeled), len(task.unlabeled)) >= _FEWEST_FOR_QUORUM:
+        if self._wants_quorum and len(task.unlabeled) >= _FEWEST_TO_TEST:
             model = model.with_quorum(task.rows.take(task.unlabeled))
         return log.result(model)

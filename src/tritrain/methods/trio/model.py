@@ -14,7 +14,7 @@ from tritrain.methods.core.task import Member
 from tritrain.methods.trio.members import Blend, ForestMember, as_probabilities
 
 _QUORUMS = 0.93, 0.97, 0.999
-_FEWEST_IN_CLASS, _LEAST_COVERED = 20, 0.25
+_FEWEST_IN_CLASS, _LEAST_COVERED = 20, 0.4
 _MOST_MOVED = 0.003  # The mean change of a probability, on the rows that a quorum answers.
 
 
