@@ -124,6 +124,15 @@ def test_the_top_of_a_shuffled_file_is_a_random_sample():
     assert assess(*blobs(2), np.arange(60))[0].sampling == "random"
 
 
+@pytest.mark.parametrize("has_label", [True, False])
+def test_one_row_that_fills_much_of_the_table_is_doubted_only_if_it_has_no_label(has_label):
+    X, truth = blobs(0, n=900)
+    is_copy = np.arange(900) % 3 == 0
+    X[is_copy], truth[is_copy] = 1.5, 1
+    labeled = np.random.default_rng(0).permutation(np.flatnonzero(has_label | ~is_copy))[:90]
+    assert (assess(X, truth, labeled)[0].sampling == "random") == has_label
+
+
 def test_a_table_of_many_duplicates_is_still_a_random_sample():
     X, truth = blobs(3, n=80)
     copies = np.random.default_rng(0).integers(80, size=800)

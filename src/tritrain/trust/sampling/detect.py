@@ -76,9 +76,9 @@ def detect_sampling(
         return Sampling("per class", can_estimate=n_classes == 2)
 
     void = Void(1, np.zeros(1))
-    if len(folds.probe) > _FEWEST_FOR_A_VOID:
+    if signs.in_probe.sum() > _FEWEST_FOR_A_VOID:
         void = find_void(signs.points, signs.n_labeled, rng)
-    doubted = _with_faint_signs(void, easiest, signs.n_labeled, n_classes)
+    doubted = _with_faint_signs(void, easiest, signs, n_classes)
     if differs or signs.surer > _BAR or void.chance < _VOID_LEVEL:
         return replace(doubted, kind="selected", can_estimate=False, unseen=0.0)
     return replace(doubted, are_equal=bool(inequality == 0))
@@ -114,15 +114,18 @@ def _differs(signs: Signs) -> bool:
     return min(signs.class_chance, signs.column_chance) < LEVEL or signs.nearer > _BAR
 
 
-def _with_faint_signs(void: Void, ease: float, n_labeled: int, n_classes: int) -> Sampling:
+def _with_faint_signs(void: Void, ease: float, signs: Signs, n_classes: int) -> Sampling:
     # Among more labels a true bias stands out more, so a faint sign of one counts for less.
-    worth = min(1, _FEW_LABELS / n_labeled) ** 2
+    worth = min(1, _FEW_LABELS / signs.n_labeled) ** 2
     chance = void.chance / max(worth, 2 * _VOID_LEVEL / _DOUBT_LEVEL)
     is_noted = chance < _DOUBT_LEVEL
     suspicion = np.interp(chance, [_DOUBT_LEVEL, _SUSPICION_LEVELS[n_classes > 2]], [1, 0])
+    inside = np.zeros(len(signs.in_probe))
+    if is_noted:
+        inside[signs.in_probe] = void.inside[signs.n_labeled :]
     return Sampling(
         ease=float(np.interp(ease, [_BAR - worth * (_BAR - _FAINT_EASE), _BAR], [0, 1])),
-        void=void.inside[n_labeled:] if is_noted else None,
+        void=inside if is_noted else None,
         unseen=min(
             void.inside.mean() * (_UNSEEN_IF_NOTED if is_noted else suspicion), _MOST_UNSEEN
         ),

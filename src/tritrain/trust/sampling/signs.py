@@ -24,14 +24,16 @@ _MOST_OUTSIDE = 0.4
 _FEWEST_UNUSUAL = 5
 _NEIGHBOR_SPREAD = 1.35  # Labeled rows are each other's neighbors, which widens that score.
 _OVERSHOOT = 1.25
+_CROWD, _FEWEST_COMPARED = 0.02, 10
 
 
 @dataclass(frozen=True, eq=False)
 class Signs:
     """A chance is that of so large a difference among random labels."""
 
-    points: np.ndarray  # Some labeled rows, and then the probe.
+    points: np.ndarray  # Some labeled rows, and then the probe's rows that are `in_probe`.
     n_labeled: int
+    in_probe: np.ndarray
     surer: float  # By how many standard errors the model is surer of the labeled rows.
     nearer: float  # The same for how near they lie to other labeled rows.
     class_chance: float
@@ -46,20 +48,23 @@ class Signs:
         shuffled = rng.permutation(len(folds.labeled))
         firsts = np.sort(np.unique(folds.units[shuffled], return_index=True)[1])
         kept = shuffled[firsts][:_MOST_LABELED]
-        positions = np.concatenate([folds.labeled[kept], folds.probe])
+        in_labeled, in_probe = _without_crowds(rows, folds)
+        kept = kept[in_labeled[kept]]
+        positions = np.concatenate([folds.labeled[kept], folds.probe[in_probe]])
         is_labeled = np.arange(len(positions)) < len(kept)
         points = meaning_points(rows.take(positions), rows.rough_scaler)
-        answers = np.concatenate([held_out.labeled[kept], held_out.probe])
-        fold = np.concatenate([folds.fold[kept], folds.probe_fold])
+        answers = np.concatenate([held_out.labeled[kept], held_out.probe[in_probe]])
+        fold = np.concatenate([folds.fold[kept], folds.probe_fold[in_probe]])
         distances = squared_distances(points, points[is_labeled])
         distances[fold[:, None] == fold[is_labeled]] = np.inf
         ease = np.column_stack([answers.max(axis=1), -distances.min(axis=1)]).round(9)
         # An unlabeled row may have a labeled copy to learn from, and a held-out row never has.
-        single = ~_has_labeled_copy(rows, folds, kept)
+        single = ~_has_labeled_copy(rows, folds, kept, in_probe)
         surer, nearer = _rank_scores(ease[single], is_labeled[single])
         return cls(
             points,
             len(kept),
+            in_probe,
             surer,
             nearer / _NEIGHBOR_SPREAD,
             _chance(_without_skew(_mean_scores(answers, is_labeled), answers, len(kept))),
@@ -93,12 +98,31 @@ def _leaves_range(labeled: np.ndarray, others: np.ndarray) -> bool:
     return bool(chance * labeled.shape[1] < LEVEL)
 
 
-def _has_labeled_copy(rows: Rows, folds: Folds, kept: np.ndarray) -> np.ndarray:
+def _has_labeled_copy(
+    rows: Rows, folds: Folds, kept: np.ndarray, in_probe: np.ndarray
+) -> np.ndarray:
     """For the kept labeled rows and then the probe: whether another labeled row equals it."""
+    labeled, probe = _identities(rows, folds)
+    copies = np.bincount(labeled, minlength=len(labeled) + len(probe))
+    return np.concatenate([copies[labeled[kept]] > 1, copies[probe[in_probe]] > 0])
+
+
+def _without_crowds(rows: Rows, folds: Folds) -> tuple[np.ndarray, np.ndarray]:
+    """Which labeled and probe rows to compare: not a labeled row that fills much of the table.
+
+    Its labeled copies count as one, so such a row, say a blank one, would seem short of labels.
+    """
+    labeled, probe = _identities(rows, folds)
+    crowds = np.intersect1d(np.flatnonzero(np.bincount(probe) >= _CROWD * len(probe) + 2), labeled)
+    kept = ~np.isin(labeled, crowds), ~np.isin(probe, crowds)
+    if min(each.sum() for each in kept) < _FEWEST_COMPARED:
+        return np.ones(len(labeled), bool), np.ones(len(probe), bool)
+    return kept
+
+
+def _identities(rows: Rows, folds: Folds) -> list[np.ndarray]:
     identity = distinct_rows(rows.matrix[np.concatenate([folds.labeled, folds.probe])])
-    labeled, probe = np.split(identity, [len(folds.labeled)])
-    copies = np.bincount(labeled, minlength=len(identity))
-    return np.concatenate([copies[labeled[kept]] > 1, copies[probe] > 0])
+    return np.split(identity, [len(folds.labeled)])
 
 
 def _is_block(folds: Folds) -> bool:
