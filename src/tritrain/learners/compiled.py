@@ -39,10 +39,10 @@ def read_only(matrix: np.ndarray) -> np.ndarray:
     return view
 
 
-def aligned_zeros(n_rows: int, width: int, dtype: DTypeLike) -> np.ndarray:
-    """They start on a cache line, since a vector that lies across two is slow to load and store."""
+def aligned_empty(n_rows: int, width: int, dtype: DTypeLike) -> np.ndarray:
+    """It starts on a cache line, since a vector that lies across two is slow to load and store."""
     size = n_rows * width * np.dtype(dtype).itemsize
-    memory = np.zeros(size + _CACHE_LINE, np.uint8)
+    memory = np.empty(size + _CACHE_LINE, np.uint8)
     return memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(dtype).reshape(n_rows, width)
 
 

@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from tritrain.learners.compiled import aligned_zeros, fused_kernel, read_only
+from tritrain.learners.compiled import aligned_empty, fused_kernel, read_only
 
 _LANES = 128
 _TILE = 4  # So many vectors of terms and of sums fit in the registers, beside their weights.
@@ -44,8 +44,9 @@ class KernelSums:
         if points.shape[1:] != (self.width,):
             raise ValueError("The centers and the rows have different columns.")
         n_terms, n_sums = self.spans.shape[1], self.coefficients.shape[2]
-        tiles = aligned_zeros(n_terms + 1 + n_sums, _TILE * _LANES, self.spans.dtype)
+        tiles = aligned_empty(n_terms + 1 + n_sums, _TILE * _LANES, self.spans.dtype)
         terms, kernels, sums = np.split(tiles, [n_terms, n_terms + 1])
+        terms[-1] = 0  # A row may have no terms to fill it.
         answers = np.tile(self.totals, (len(points), 1))
         _sum_kernels(
             read_only(points), self.spans, self.squarings, self.coefficients,

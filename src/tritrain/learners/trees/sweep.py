@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from tritrain.learners.compiled import aligned_zeros, kernel
+from tritrain.learners.compiled import aligned_empty, kernel
 
 _WORDS, _BITS = 128, 16  # Of a set. Row r is bit r // _WORDS of word r % _WORDS.
 _COLUMNS_AT_ONCE = 8  # A cache line of the matrix.
@@ -66,8 +66,8 @@ class Sweep:
         leaf_share: np.ndarray,
         shares: np.ndarray,
     ) -> None:
-        sets = aligned_zeros(len(self.cuts) + len(self.columns) + 1, _WORDS, np.uint16)
-        reach = aligned_zeros(2 * np.diff(self.first_leaf).max(), _WORDS, np.uint16)
+        sets = aligned_empty(len(self.cuts) + len(self.columns) + 1, _WORDS, np.uint16)
+        reach = aligned_empty(2 * np.diff(self.first_leaf).max(), _WORDS, np.uint16)
         for start in range(0, len(matrix), ROWS_AT_ONCE):
             part = slice(start, start + ROWS_AT_ONCE)
             _sort_rows(matrix[part], self.columns, self.cuts, self.first_cut, sets)
