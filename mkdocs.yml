@@ -33,6 +33,7 @@ nav:
       - Columns and labels: columns.md
       - Text: text.md
       - Tags: tags.md
+      - Amounts: amounts.md
       - Outputs: outputs.md
       - The model file: model-file.md
       - Large tables: scale.md

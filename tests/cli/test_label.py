@@ -100,7 +100,7 @@ def test_a_failed_write_leaves_the_earlier_outputs_whole(command, monkeypatch, f
     [
         ("label absent.csv --target status", "no such file"),
         ("label orders.csv --target statsu", "Closest: 'status'"),
-        ("label orders.csv --target amount", "measurement"),
+        ("label orders.csv --target amount --probabilities", "holds amounts"),
         (f"{LABEL} --method best", "Choose from"),
         (f"{LABEL} --set depth=3", "no parameter 'depth'"),
         (f"{LABEL} --set max_iter=lots", "whole number"),

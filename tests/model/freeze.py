@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 import tritrain
-from tritrain.methods.registry import METHODS
+from tritrain.methods.registry import METHODS, REGRESSORS
 from tritrain.model.archive import FORMAT_VERSION
 from tritrain.model.codec import stored_fields
 from tritrain.model.stored_types import STORED_TYPES
@@ -38,7 +38,8 @@ def made_up_table(n_rows, rng):
 def freeze(name, model, X, rows):
     if not (FOLDER / f"{name}.tritrain").exists():
         tritrain.save(model, FOLDER / f"{name}.tritrain")
-        expected = {**rows, "probabilities": model.predict_proba(X).round(8).tolist()}
+        scores = getattr(model, "predict_proba", None) or model.scores
+        expected = {**rows, "probabilities": scores(X).round(8).tolist()}
         (FOLDER / f"{name}.json").write_text(json.dumps(expected) + "\n")
 
 
@@ -57,6 +58,11 @@ if __name__ == "__main__":
     for name, method in ("tags", "trio"), ("tags-each", "tri"):
         model = tritrain.label(tagged, "kind", task="tags", method=method, encoder="words").model
         freeze(name, model, new, cells)
+    weighed = table.drop(columns="kind").assign(weight=table.weight.where(table.index < 40))
+    for method in REGRESSORS:
+        options = {"method": method, "task": "amounts", "encoder": "words"}
+        model = tritrain.label(weighed, "weight", **options).model
+        freeze(f"amounts-{method}", model, new, cells)
 
     X, y = rng.normal(size=(60, 3)).round(2), np.arange(60) % 4 - 1
     bare = tritrain.TriTrainingClassifier(random_state=0)

@@ -31,7 +31,8 @@ def test_a_frozen_file_predicts_as_it_did(path):
         X = np.pad(expected["array"], ((0, 0), (0, model.n_features_in_ - 3)))
     # The encoder's 8-bit arithmetic rounds differently on other processors and runtimes.
     noise = 0.02 if path.stem == "meaning" else 1e-4
-    assert_allclose(model.predict_proba(X), expected["probabilities"], atol=noise)
+    scores = getattr(model, "predict_proba", None) or model.scores
+    assert_allclose(scores(X), expected["probabilities"], atol=noise)
 
 
 def test_the_stored_names_and_fields_are_those_of_the_current_format():

@@ -83,9 +83,6 @@ def test_minus_one():
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        ([f"{i * 0.37:.2f}" for i in range(12)], "measurement"),
-        ([f"${i * 1375:,}" for i in range(15)], "measurement"),
-        ([str(18 + i % 60) for i in range(3000)], "measurement"),
         ([str(i) for i in range(60)], "an id"),
         ([f"C{i}" for i in range(60)], "an id"),
     ],

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 import typer
 
 from tritrain.errors import InputError
-from tritrain.methods.registry import DEFAULT_METHOD, METHODS
+from tritrain.methods.registry import DEFAULT_METHOD, METHODS, REGRESSORS
 
 _OUTPUT = "Output"
 
@@ -64,7 +64,12 @@ _GROUPS = {
         ),
         "classes": _Option(str, "The classes or tags, named before any row has them.", "A,B,C"),
         "group": _Option(str, "Rows that share this, such as a patient, go together.", "COLUMN"),
-        "method": _Option(str, f"{', '.join(METHODS)}. Default: {DEFAULT_METHOD}.", "NAME"),
+        "method": _Option(
+            str,
+            f"{', '.join(METHODS)}. For amounts: {', '.join(REGRESSORS)}. "
+            f"Default: {DEFAULT_METHOD}.",
+            "NAME",
+        ),
         "settings": _Option(list[str], "Set a parameter of the method.", "NAME=VALUE", "--set"),
         "seed": _Option(int, "The same seed gives the same result. Default: 0.", "N"),
     },

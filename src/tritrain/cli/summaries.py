@@ -86,6 +86,9 @@ def _table() -> Table:
 
 
 def _figures(target: str, figures: Figures) -> None:
+    if not figures:
+        results.print()
+        return
     table = _table()
     table.add_column(printable(target), overflow="fold")
     for heading in figures:

@@ -9,7 +9,7 @@ from tritrain.columns.kinds import Category, Date, Number
 from tritrain.columns.kinds.base import FEWEST_IDS, NEARLY_UNIQUE, Finding
 from tritrain.tables.cells import spread
 
-_ID_NAME = re.compile(
+ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|guid|key|no|nr|number|index|idx|code|serial|ref)\W*$"
     r"|^\W*(id([\W_]|$)|unnamed: 0$|row$)|^#$|(user|customer|row|record|order|passenger)id$)"
     r"|[a-z](Id|ID|No|Nr|Number|Key)$|编号|序号|学号|工号|单号|番号|^__index_level_"
@@ -34,7 +34,7 @@ def reason_to_ignore(
     whole = _whole_numbers(found)
     if whole is not None and _is_row_number(whole, row_numbers, filled & ~found.parsed.odd, n_rows):
         return "a row number"
-    is_named = is_index or _ID_NAME.search(found.column.name.strip())
+    is_named = is_index or ID_NAME.search(found.column.name.strip())
     if found.is_id or (is_named and _is_nearly_unique(found, whole)):
         return "an id"
     return None

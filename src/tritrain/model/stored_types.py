@@ -51,6 +51,13 @@ STORED_TYPES = {
     "weighted vote": "methods.co_training.democratic.GroupVote",
     "safe mixture": "methods.tri_training.safe.SafeMixture",
     # Amounts.
+    "amount model": "model.amount_model.AmountModel",
+    "notation": "targets.amounts.notation.Notation",
+    "amount outlook": "trust.amounts.outlook.AmountOutlook",
+    "ranges": "trust.amounts.ranges.Ranges",
+    "error sizes": "trust.amounts.sizes.Sizes",
+    "extent of labels": "trust.amounts.sizes.Extent",
+    "remoteness": "trust.amounts.remoteness.Remoteness",
     "neighbors' mean": "methods.amounts.coreg.NeighborMean",
     "scikit-learn regressor": "methods.amounts.adapter.AdaptedRegressor",
     "amount blend": "methods.amounts.trio.members.AmountBlend",

@@ -19,15 +19,20 @@ from tritrain.trust.sampling.likeness import bounded_points, distinct_rows
 _POOL, _POOL_PER_LABEL = 1_500, 10  # The rows that the model is asked about.
 _SAMPLE = 500  # Of candidates, of rows that they inform about, and of labeled rows.
 _MOST_PICKS = 250  # Past this many, the rest are drawn by uncertainty alone.
-_NOISE = 0.1
+NOISE = 0.1
 _FOCUS = (1.5, 20)  # The least and the greatest power of the rank.
 _LABELS_PER_FOCUS = 10
 
 Doubt = Callable[[np.ndarray, int], np.ndarray]  # From probabilities and the number of labels.
+Kernel = Callable[[Rows, int], np.ndarray]  # Between so many of the first rows, and all of them.
 
 
 def choose_queries(
-    fit: Fit, n: int, rng: np.random.Generator, doubt_of: Doubt | None = None
+    fit: Fit,
+    n: int,
+    rng: np.random.Generator,
+    doubt_of: Doubt | None = None,
+    kernel_of: Kernel | None = None,
 ) -> np.ndarray:
     """Positions of up to `n` unlabeled rows, best first.
 
@@ -53,6 +58,7 @@ def choose_queries(
             audience=free[:_SAMPLE],
             known=rng.permutation(labeled)[:_SAMPLE],
             n=min(n, len(candidates), _MOST_PICKS),
+            kernel_of=kernel_of or _nearness,
         )
     ]
     return np.concatenate([picks, drawn[~np.isin(drawn, picks)], free[~is_new]])[:n]
@@ -68,6 +74,14 @@ def _doubt(probabilities: np.ndarray, n_labeled: int) -> np.ndarray:
     return (pd.Series(second / first).rank().to_numpy() / len(first)) ** focus
 
 
+def _nearness(rows: Rows, n_first: int) -> np.ndarray:
+    points = bounded_points(rows)
+    usual_distance = np.sqrt(2 * points[n_first:].var(axis=0).sum()) or 1.0
+    points = (points / usual_distance).astype(np.float32)
+    kernel = squared_distances(points[:n_first], points)
+    return np.exp(-np.sqrt(kernel, out=kernel), out=kernel)
+
+
 def _pick_informative(
     rows: Rows,
     candidates: np.ndarray,
@@ -75,20 +89,17 @@ def _pick_informative(
     audience: np.ndarray,
     known: np.ndarray,
     n: int,
+    kernel_of: Kernel,
 ) -> list[int]:
     """Greedily, the candidates with the most doubt times variance removed from the audience."""
-    points = bounded_points(rows.take(np.concatenate([known, candidates, audience])))
-    usual_distance = np.sqrt(2 * points[-len(audience) :].var(axis=0).sum()) or 1.0
-    points = (points / usual_distance).astype(np.float32)
-    kernel = squared_distances(points[: -len(audience)], points)
-    np.exp(-np.sqrt(kernel, out=kernel), out=kernel)
-
+    asked = rows.take(np.concatenate([known, candidates, audience]))
+    kernel = kernel_of(asked, len(known) + len(candidates)).astype(np.float32, copy=False)
     k = len(known)
-    explained = np.linalg.inv(kernel[:k, :k] + _NOISE * np.eye(k)).astype(np.float32)
+    explained = np.linalg.inv(kernel[:k, :k] + NOISE * np.eye(k)).astype(np.float32)
     covariance = kernel[k:, k:] - kernel[k:, :k] @ explained @ kernel[:k, k:]
     picks: list[int] = []
     for _ in range(n):
-        variance, shared = covariance.diagonal() + _NOISE, covariance[:, len(candidates) :]
+        variance, shared = covariance.diagonal() + NOISE, covariance[:, len(candidates) :]
         gain = doubt * np.einsum("ca,ca->c", shared, shared) / variance
         gain[picks] = -1
         best = int(gain.argmax())

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tritrain.tables.names import ROW_COLUMN, confidence_column, predicted_column
+from tritrain.tables.names import ROW_COLUMN, confidence_column, predicted_column, range_columns
 
 _LEAD = r"^'*[ \t\r\n]*"
 _FORMULA = _LEAD + r"[=+\-@]"
@@ -39,7 +39,10 @@ def is_own_output(names: Sequence[str]) -> bool:
     """Whether these are the columns of a table that tritrain wrote."""
     suffix = predicted_column("")
     targets = [name.removesuffix(suffix) for name in names if name.endswith(suffix)]
-    return ROW_COLUMN in names or any(confidence_column(target) in names for target in targets)
+    return ROW_COLUMN in names or any(
+        confidence_column(target) in names or set(range_columns(target)) <= set(names)
+        for target in targets
+    )
 
 
 def text_buffers(column: pa.Array) -> tuple[np.ndarray, np.ndarray]:

@@ -81,6 +81,10 @@ def confidence_column(target: str) -> str:
     return f"{target}_confidence"
 
 
+def range_columns(target: str) -> tuple[str, str]:
+    return f"{target}_low", f"{target}_high"
+
+
 def probability_column(target: str, label: object) -> str:
     return f"{target}_probability_{label}"
 
@@ -90,15 +94,48 @@ def earlier_column(target: str) -> str:
 
 
 def other_stem(target: str) -> str:
-    """In place of the target's name, where the user has a column `<target>_predicted`."""
+    """In place of the target's name, where the user has a column that is named as an answer."""
     return f"{target}_tritrain"
 
 
 def answer_names(names: Iterable[str], stem: str) -> list[str]:
-    """The columns among `names` that are named as answers are."""
-    fixed = name_key(predicted_column(stem)), name_key(confidence_column(stem))
+    """The columns among `names` that are named as answers are. A lone `_low` is the user's."""
+    keys = {name: name_key(name) for name in names}
+    fixed = {name_key(predicted_column(stem)), name_key(confidence_column(stem))}
+    ranged = {name_key(name) for name in (predicted_column(stem), *range_columns(stem))}
+    if ranged <= (present := set(keys.values())) and not fixed <= present:
+        fixed = ranged
     prefix = probability_column(stem.strip(), "").casefold()
-    return [n for n in names if name_key(n) in fixed or n.strip().casefold().startswith(prefix)]
+    return [n for n, key in keys.items() if key in fixed or n.strip().casefold().startswith(prefix)]
+
+
+def answer_columns(names: Iterable[str], target: str) -> tuple[str, list[str]] | None:
+    """An earlier run's stem, and its answers and then its confidences, or its ranges' ends."""
+    by_key = {name_key(name): name for name in names}
+    for stem in other_stem(target), target:
+        for beside in [confidence_column(stem)], range_columns(stem):
+            keys = [name_key(name) for name in (predicted_column(stem), *beside)]
+            if all(key in by_key for key in keys):
+                return stem, [by_key[key] for key in keys]
+    return None
+
+
+def amount_columns(names: Sequence[str]) -> dict[str, str]:
+    """Each column of answered amounts, and its target."""
+    found = {target: answer_columns(names, target) for target in _targets_answered(names)}
+    return {
+        name: target
+        for target, each in found.items()
+        if each and len(each[1]) > 2
+        for name in each[1]
+    }
+
+
+def _targets_answered(names: Sequence[str]) -> list[str]:
+    stems = [
+        n.removesuffix(predicted_column("")) for n in names if n.endswith(predicted_column(""))
+    ]
+    return [stem.removesuffix(other_stem("")) for stem in stems]
 
 
 def added_columns(names: Iterable[str], target: str | None) -> list[str]:

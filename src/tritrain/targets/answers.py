@@ -14,12 +14,14 @@ from tritrain.columns.spellings import tidy
 from tritrain.errors import InputError
 from tritrain.tables.cells import Cells, spell
 from tritrain.tables.names import (
+    answer_columns,
     answer_names,
-    confidence_column,
     name_key,
     other_stem,
     predicted_column,
+    range_columns,
 )
+from tritrain.targets.amounts.corrections import are_same_amounts, corrected_amounts
 from tritrain.targets.marks import BLANKS
 from tritrain.targets.tags.splitting import listed, loose_key
 
@@ -43,34 +45,39 @@ def shown_probabilities(probabilities: np.ndarray) -> np.ndarray:
     return np.floor(probabilities * _STEPS + 0.5) / _STEPS
 
 
-def answer_stem(names: Iterable[str], target: str) -> str:
-    """What the answers' names start with. A prediction with no confidence is the user's own."""
-    found = answer_names(names, target)
-    keys = set(map(name_key, found))
-    if found and name_key(predicted_column(target)) not in keys:
+def answer_stem(names: Iterable[str], target: str, task: str = "classes") -> str:
+    """What the answers' names start with. Less than a whole set of answers is the user's own."""
+    names = list(names)
+    earlier, found = answer_columns(names, target), answer_names(names, target)
+    if earlier and earlier[0] != target:
+        return earlier[0]
+    if task == "amounts":
+        wanted = set(map(name_key, (predicted_column(target), *range_columns(target))))
+        own = set(names) - set(found if earlier else ())
+        return (
+            other_stem(target)
+            if wanted & set(map(name_key, own)) or (found and not earlier)
+            else target
+        )
+    if found and name_key(predicted_column(target)) not in map(name_key, found):
         raise InputError(
             f"tritrain keeps the name {found[0]!r} for its own answers. Rename that column, or "
             "delete it if an earlier run added it."
         )
-    return (
-        other_stem(target) if found and name_key(confidence_column(target)) not in keys else target
-    )
+    return other_stem(target) if found and not earlier else target
 
 
 def earlier_answers(names: Iterable[str], target: str) -> list[str]:
     """The columns that new answers replace."""
     names = list(names)
-    return answer_names(names, answer_stem(names, target))
+    found = answer_columns(names, target)
+    return answer_names(names, found[0]) if found else []
 
 
-def answer_cells(cells: pd.DataFrame, target: str) -> tuple[pd.Series, pd.Series] | None:
-    """An earlier run's answers and confidences, if the table has both."""
-    by_key = {name_key(name): name for name in cells.columns.tolist()}
-    for stem in other_stem(target), target:
-        keys = name_key(predicted_column(stem)), name_key(confidence_column(stem))
-        if all(key in by_key for key in keys):
-            return cells[by_key[keys[0]]], cells[by_key[keys[1]]]
-    return None
+def answer_cells(cells: pd.DataFrame, target: str) -> list[pd.Series] | None:
+    """An earlier run's answers and confidences, or its amounts and their ranges' ends."""
+    found = answer_columns(cells.columns.tolist(), target)
+    return [cells[name] for name in found[1]] if found else None
 
 
 def corrections(cells: pd.DataFrame, target: str) -> pd.Series | None:
@@ -81,6 +88,8 @@ def corrections(cells: pd.DataFrame, target: str) -> pd.Series | None:
     if (found := answer_cells(cells, target)) is None:
         return pd.Series(index=cells.index[:0], dtype=object)
     answers, labels = found[0], Cells(cells.get(target, pd.Series("", cells.index)))
+    if len(found) > 2:
+        return corrected_amounts(answers, found[1], found[2], labels)
     typed, stated = map(Cells, found)
     values = pd.to_numeric(pd.Series(stated.spellings).str.replace(",", "."), errors="coerce")
     values = values.where(values.between(0, 1)).to_numpy(float)[stated.distinct[0]]
@@ -124,7 +133,7 @@ def differing(cells: pd.Series, others: pd.Series) -> np.ndarray:
             np.array(list(map(loose_key, each.spellings)), object)[each.distinct[0][rows]]
             for each in both
         )
-        differs[rows] = mine != theirs
+        differs[rows] = (mine != theirs) & ~are_same_amounts(cells.iloc[rows], others.iloc[rows])
     return differs
 
 

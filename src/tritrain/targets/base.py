@@ -15,6 +15,7 @@ from tritrain.tables.cells import spell
 class AnswerOptions:
     probabilities: bool = False
     min_confidence: float = 0.0
+    among_text: bool = False  # Whether the table's cells are all text, as those of a CSV file are.
 
     def __post_init__(self) -> None:
         if not 0 <= self.min_confidence <= 1:
@@ -30,6 +31,8 @@ class Score:
     labeled: int = 0
     right: int = 0
     unknown: int = 0  # Labels that the model never saw.
+    # For amounts, `right` are those in their range. These are the sums of errors and of squares.
+    missed: np.ndarray = field(default_factory=lambda: np.zeros(2))
     # By tag, among the labeled rows: how many have it and get it, get it, and have it.
     matches: np.ndarray = field(default_factory=lambda: np.zeros((3, 1), int))
 

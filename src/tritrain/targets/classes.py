@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tritrain.columns.numbers import parse_numbers
 from tritrain.columns.options import ColumnOptions
 from tritrain.columns.spellings import Groups, group_spellings, match_spellings, tidy
 from tritrain.errors import InputError
@@ -29,7 +28,7 @@ from tritrain.targets.marks import BLANKS, doubtful_mark, find_slips
 Label = str | int | float | bool | bytes
 
 _MARKS = (*BLANKS, "unlabeled")
-_MANY_CLASSES = 20
+MANY_CLASSES = 20
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class Classes(Target):
         column = Cells(cells)
         places = match_spellings(column, [spell(label) for label in self.classes])
         places[places < 0] = UNKNOWN
-        places[_unlabeled(column, self.unlabeled)] = UNLABELED
+        places[unlabeled_spellings(column, self.unlabeled)] = UNLABELED
         return places[column.distinct[0]]
 
     def answer(
@@ -127,7 +126,7 @@ def read_classes(
     column = Cells(cells)
     subject = "The target" if cells.name is None else f"The target {str(cells.name)!r}"
     is_mark, noun = (
-        _unlabeled(column, options.unlabeled),
+        unlabeled_spellings(column, options.unlabeled),
         "tag" if options.task == "tags" else "class",
     )
     groups = group_spellings(column, ~is_mark, options.label_case)
@@ -169,10 +168,10 @@ def read_classes(
 
 def has_label(cells: pd.Series, options: ColumnOptions) -> np.ndarray:
     column = Cells(cells)
-    return ~_unlabeled(column, options.unlabeled)[column.distinct[0]]
+    return ~unlabeled_spellings(column, options.unlabeled)[column.distinct[0]]
 
 
-def _unlabeled(column: Cells, marker: str | None) -> np.ndarray:
+def unlabeled_spellings(column: Cells, marker: str | None) -> np.ndarray:
     marker = tidy(marker or "")
     is_mark = column.is_mark(column.distinct[1], frozenset(_MARKS))
     if marker:
@@ -200,32 +199,13 @@ def _require_clear_mark(groups: Groups, n_rows: int, subject: str, named: Sequen
 def _require_classes(groups: Groups, subject: str, name: str, n_rows: int) -> None:
     """Stop at a target whose values are too seldom repeated to be classes."""
     n_values, n_labeled = len(groups.names), sum(groups.counts)
-    if n_values < 5:
-        return
-    numbers = parse_numbers(Cells(pd.Series(groups.names, dtype="str")), ".").values
-    numbers = numbers[~np.isnan(numbers)]
-    are_numbers = len(numbers) >= 0.9 * n_values
-    once = groups.counts.count(1) / n_values
-    if are_numbers and np.any(numbers % 1):
-        is_measured = (once > 0.6 and n_labeled >= 8) or n_values > 2 * _MANY_CLASSES
-    elif are_numbers:
-        is_dense = numbers.max() < numbers.min() + 2 * n_values
-        are_codes = is_dense and 0 <= numbers.min() <= 1
-        is_measured = not are_codes and (
-            (n_values >= 10 and once > 0.75)
-            or (n_values > _MANY_CLASSES and once > 0.4)
-            or (n_values > 2 * _MANY_CLASSES and is_dense)
-        )
-    else:
-        is_measured = False
     # Among many classes the first few labels are all different too, but they fill few rows.
-    is_start = n_labeled < min(n_rows / 2, 100) and np.mean(list(map(len, groups.names))) < 40
-    if is_measured or (n_values > _MANY_CLASSES and n_values >= 0.9 * n_labeled and not is_start):
-        looks = "a measurement or an id" if are_numbers else "an id or free text"
+    is_start = n_labeled < min(n_rows / 2, 100) and sum(map(len, groups.names)) < 40 * n_values
+    if n_values > MANY_CLASSES and n_values >= 0.9 * n_labeled and not is_start:
         raise InputError(
-            f"{subject} looks like {looks}, not like classes: it has {n_values:,} different "
-            f"values in {n_labeled:,} labeled rows, such as {quoted(groups.names[:3])}. Choose "
-            f"another --target, or pass --categorical {name!r} if these are classes."
+            f"{subject} looks like an id or free text, not like classes: it has {n_values:,} "
+            f"different values in {n_labeled:,} labeled rows, such as {quoted(groups.names[:3])}. "
+            f"Choose another --target, or pass --categorical {name!r} if these are classes."
         )
 
 

@@ -22,12 +22,17 @@ _SLIP_RARITY = 4
 _MOST_SLIPS = 2
 
 
+def is_placeholder(label: str) -> bool:
+    """Whether it is a way to say "not known yet", such as TBD."""
+    return bool(_PLACEHOLDER.fullmatch(label))
+
+
 def doubtful_mark(counts: Mapping[str, int], n_blank: int) -> str | None:
     """The label that may stand for "no label yet", given how often each occurs.
 
     Where blank cells outnumber it, they are the mark, and it is a class.
     """
-    marks = {label: n for label, n in counts.items() if _PLACEHOLDER.fullmatch(label)}
+    marks = {label: n for label, n in counts.items() if is_placeholder(label)}
     if "+" in counts:
         marks.pop("-", None)
     for label, count in counts.items():

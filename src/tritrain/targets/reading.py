@@ -1,6 +1,7 @@
 """Reading a column as the kind of target that was asked for, or else that it looks like."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ import pandas as pd
 from tritrain.columns.options import ColumnOptions
 from tritrain.errors import InputError
 from tritrain.tables.names import name_key, quoted
+from tritrain.targets.amounts.reading import like_amounts, read_amounts
+from tritrain.targets.amounts.target import only_for_classes
 from tritrain.targets.base import Labels
 from tritrain.targets.classes import read_classes
 from tritrain.targets.tags.reading import like_tags, read_tags
@@ -22,15 +25,28 @@ def read_labels(
     row_numbers: Sequence[int] | np.ndarray | None = None,
     n_rows: int | None = None,
     named: Sequence[Any] = (),
+    table_decimal: Callable[[], str | None] = lambda: None,
 ) -> Labels:
     """The column may have no label yet.
 
     `n_rows` is the size of the whole table, if these cells are its labels and some of its blanks.
-    The `named` classes or tags count, whether or not a row has them.
+    The `named` classes or tags count, whether or not a row has them. `table_decimal` finds the
+    decimal mark of the other columns.
     """
     if options.task == "tags":
         return read_tags(cells, options, row_numbers=row_numbers, n_rows=n_rows, named=named)
     is_categorical = name_key(cells.name) in map(name_key, options.categorical)
+    if options.task == "amounts":
+        if named:
+            raise only_for_classes("--classes")
+        return read_amounts(cells, options, row_numbers, n_rows, table_decimal)
+    if not (options.task or is_categorical or named) and like_amounts(cells, options):
+        labels = read_amounts(cells, options, row_numbers, n_rows, table_decimal)
+        note = (
+            f"{str(cells.name)!r} looks like a measurement, so it was read as amounts. Pass "
+            "--task classes if its values are classes."
+        )
+        return replace(labels, notes=[note, *labels.notes])
     if not (options.task or is_categorical) and (example := like_tags(cells, options, named)):
         raise InputError(
             f"The target {str(cells.name)!r} has labels such as {quoted([example])}, which look "

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,13 +45,32 @@ _CAUSES = {
 _HARD = "they are harder than the other rows, as those from tritrain suggest are"
 
 
-def doubts(shortage: str | None, sampling: Sampling, has_estimate: bool) -> tuple[str, ...]:
+class Terms(NamedTuple):
+    """What a kind of target calls its estimate, and how it shows doubt."""
+
+    estimate: str = "accuracy"
+    rough: str = "Its confidences are rough."
+    allowed: str = "The confidences, the accuracy and the counts allow for that."
+    withheld: str = "No accuracy can be given, and the confidences were lowered."
+
+
+OF_CLASSES = Terms()
+OF_AMOUNTS = Terms(
+    "its error",
+    "Its ranges are rough.",
+    "The ranges and the typical error allow for that.",
+    "No typical error can be given. The ranges were widened, and may still hold far fewer than "
+    "90% of the amounts.",
+)
+
+
+def doubts(
+    shortage: str | None, sampling: Sampling, has_estimate: bool, about: Terms = OF_CLASSES
+) -> tuple[str, ...]:
     """What holds for any rows that the model answers."""
     said = [shortage] if shortage and not has_estimate else []
     if sampling.kind != "random":
-        outcome = "The confidences, the accuracy and the counts allow for that."
-        if not has_estimate:
-            outcome = f"No accuracy can be given, and the confidences were lowered. {_CURE}"
+        outcome = about.allowed if has_estimate else f"{about.withheld} {_CURE}"
         cause = _HARD if sampling.hard else _CAUSES[sampling.kind]
         said.append(f"{_NO_SAMPLE}: {cause}. {outcome}")
     if sampling.void is not None:
@@ -69,20 +88,21 @@ def copies(n_copies: int) -> str | None:
     return f"{n_copies:,} labeled rows are near copies of other labeled rows, and count with those."
 
 
-def too_few_labels(folds: Folds, n_classes: int = 0) -> str | None:
+def too_few_labels(folds: Folds, n_classes: int = 0, about: Terms = OF_CLASSES) -> str | None:
     """Why the labels cannot support an estimate, or None if they can."""
     n_labels, n_units = len(folds.labels), int(folds.units.max(initial=-1)) + 1
     needed = min(max(_FEWEST_LABELS, _FEWEST_PER_CLASS * n_classes), _ENOUGH_LABELS)
     if n_labels < needed:
         subject = f"{n_classes} classes need" if n_classes else "it takes"
         return (
-            f"The model has too few labels to estimate accuracy: {n_labels} that can test it, "
-            f"where {subject} at least {needed}. Its confidences are rough."
+            f"The model has too few labels to estimate {about.estimate}: {n_labels} that can test "
+            f"it, where {subject} at least {needed}. {about.rough}"
         )
     if n_units < _FEWEST_UNITS:
         return (
-            "There are too few independent labels to estimate accuracy. Duplicate rows and rows "
-            f"of one group count once, which leaves {n_units}, and it takes {_FEWEST_UNITS}."
+            f"There are too few independent labels to estimate {about.estimate}. Duplicate rows "
+            f"and rows of one group count once, which leaves {n_units}, and it takes "
+            f"{_FEWEST_UNITS}."
         )
     return None
 

@@ -10,7 +10,7 @@ from tritrain.trust.estimates.accuracy import Interval
 from tritrain.trust.support import UNLIKE, Placed, Support, excess_share
 
 _LEVEL = 0.005  # Of each test.
-_LEAST_EXCESS = 0.04
+LEAST_EXCESS = 0.04
 _UNNOTICED = 1.5  # Rows of a new class also hide among the old ones.
 _FEWEST_ROWS = 30
 _USUAL_OUTLIERS = 0.03
@@ -77,8 +77,8 @@ class Outlook:
         """The accuracy moves with the rows' confidence, and falls for rows in excess somewhere."""
         notes, old, n_rows = [], self.census, max(len(new), 1)
         unlike = new.unlike / n_rows - old.unlike / max(len(old), 1)
-        excess = self._excess(new)
-        if excess >= _LEAST_EXCESS:
+        excess = self.excess(new)
+        if excess >= LEAST_EXCESS:
             notes.append(
                 f"These rows are unlike the training rows: about {excess:.0%} of them lie where "
                 "those did not, or not so thickly. They may hold a new class, and confidence "
@@ -91,7 +91,7 @@ class Outlook:
             )
         if self.accuracy is None or not len(new):
             return Expectation(None, new.unlike, notes)
-        excess *= excess >= _LEAST_EXCESS
+        excess *= excess >= LEAST_EXCESS
         moved = new.confidence / n_rows - self.confidence
         found = self.accuracy
         estimate = float(np.clip(found.estimate + moved, 0, 1))
@@ -102,7 +102,8 @@ class Outlook:
         expected = Interval(estimate * (1 - excess / 2), max(float(low), 0), min(float(high), 1))
         return Expectation(expected, new.unlike, notes)
 
-    def _excess(self, new: Census) -> float:
+    def excess(self, new: Census) -> float:
+        """The share of the new rows that lie where the old did not, or not so thickly."""
         if self.support is None or len(new) < _FEWEST_ROWS:
             return 0.0
         now, before = (each.zones.reshape(-1, 2) for each in (new, self.census))

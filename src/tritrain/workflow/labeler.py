@@ -226,7 +226,8 @@ class Labeler:
         max_error = answers.pop("max_error", self._max_error)
         _MAX_ERROR.check("--max-error", max_error)
         options, origin = replace(self._answers, **answers), self.state.origin
-        answer_stem(origin.like.cells.columns, self.target)  # Refuse a clash before the work.
+        # Refuse a clash of names before the work.
+        answer_stem(origin.like.cells.columns, self.target, self.state.labels.target.task)
         self.state = state = self.state.refreshed()
         with open_workers(origin.scheduler) as workers:
             require_encoders(workers, state.dataset.schema)

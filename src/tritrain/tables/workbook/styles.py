@@ -30,8 +30,11 @@ def as_code(number: int, pattern: str) -> str:
     return "".join(digits + shown[::-1])
 
 
-class PlainStyles(dict[str, str]):
-    """Each style's twin without a number format. A twin that the workbook lacks is added to it."""
+class PlainStyles(dict[tuple[str, str | None], str]):
+    """A style's twin with the number format of a second style, or with none.
+
+    A twin that the workbook lacks is added to it.
+    """
 
     def __init__(self, styles: Document | None) -> None:
         self._document = styles
@@ -42,21 +45,24 @@ class PlainStyles(dict[str, str]):
             assert styles is not None
             self._known.setdefault(styles.source(style), number)
 
-    def __missing__(self, number: str) -> str:
-        self[number] = self._twin(int(number)) if number.isdecimal() else "0"
-        return self[number]
+    def __missing__(self, numbers: tuple[str, str | None]) -> str:
+        own, like = (int(each) if each and each.isdecimal() else None for each in numbers)
+        has_format = like is not None and like < len(self._styles)
+        shown = self._styles[like or 0].attributes.get("numFmtId", "0") if has_format else "0"
+        self[numbers] = "0" if own is None else self._twin(own, shown)
+        return self[numbers]
 
     def finish(self) -> None:
         if self._document and self._count > len(self._styles):
             self._document.set(self._document.root.all("cellXfs")[0], count=self._count)
 
-    def _twin(self, number: int) -> str:
+    def _twin(self, number: int, shown: str) -> str:
         if self._document is None or number >= len(self._styles):
             return "0"
         style = self._styles[number]
-        if style.attributes.get("numFmtId", "0") in self._general:
+        if style.attributes.get("numFmtId", "0") in (self._general if shown == "0" else [shown]):
             return str(number)
-        twin = self._document.copy(style, numFmtId=0, applyNumberFormat=1)
+        twin = self._document.copy(style, numFmtId=shown, applyNumberFormat=1)
         if twin not in self._known:
             self._document.insert_after(self._styles[-1], twin)
             self._known[twin] = self._count

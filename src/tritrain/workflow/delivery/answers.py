@@ -27,7 +27,7 @@ from tritrain.workflow.table.edits import Edits
 
 _JUDGED_ROWS = 1_000
 _LISTED_ASIDES = 5
-_OWN_COLUMN = "The column {}_predicted is yours, and was kept. The answers are in {}_predicted."
+_OWN_COLUMN = "A column with the name of an answer is yours, and was kept. The answers are in {}."
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,13 +92,17 @@ class Answerer:
             given = data[target.name if target.name in found else found[0]]
         corrected = None if self.edits else corrections(data, target.name)
         untested = data.index.isin(self.edits.untested) if self.edits else None
-        stem = answer_stem(block.cells.columns.tolist(), target.name)
-        columns, score = target.answer(stem, scores, given, untested, self.options)
-        remarks = [_OWN_COLUMN.format(target.name, stem)] * (stem != target.name)
+        stem = answer_stem(block.cells.columns.tolist(), target.name, target.task)
+        among_text = all(isinstance(dtype, pd.StringDtype) for dtype in data.dtypes.tolist())
+        options = replace(self.options, among_text=among_text)
+        columns, score = target.answer(stem, scores, given, untested, options)
+        remarks = [_OWN_COLUMN.format(predicted_column(stem))] * (stem != target.name)
         answers = pd.DataFrame(columns, data.index)
         if corrected is not None and len(corrected):
             answers = with_corrections(answers, corrected)
-            remarks.append("Answers that someone had corrected were kept, with no confidence.")
+            remarks.append(
+                "Answers that someone had corrected were kept, with no confidence or range."
+            )
         if self.keeps_earlier and (earlier := answer_cells(data, target.name)):
             differs = differing(earlier[0], answers[predicted_column(stem)])
             name = earlier_column(target.name)

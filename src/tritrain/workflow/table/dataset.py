@@ -9,8 +9,11 @@ import numpy as np
 import pandas as pd
 
 from tritrain.columns import ColumnOptions, Schema, infer_and_parse
+from tritrain.columns.conventions import shared_convention
+from tritrain.columns.kinds import Number
 from tritrain.features.rows import Rows
 from tritrain.tables import Table
+from tritrain.tables.cells import Cells
 from tritrain.tables.names import find_column, predicted_column
 from tritrain.targets.base import Labels
 from tritrain.targets.classes import Label, has_label
@@ -59,7 +62,13 @@ def labels_in(
         row_numbers=table.row_numbers,
         n_rows=n_rows,
         named=named,
+        table_decimal=lambda: _decimal_beside(table.cells.drop(columns=target)),
     )
+
+
+def _decimal_beside(cells: pd.DataFrame) -> str | None:
+    found = (Number.recognize(str(name), Cells(column), None) for name, column in cells.items())
+    return shared_convention(each.parsed for each in found if each)
 
 
 def columns_in(

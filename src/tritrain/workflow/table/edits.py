@@ -15,6 +15,7 @@ from tritrain.errors import InputError
 from tritrain.tables import ReadOptions, Table, read_table
 from tritrain.tables.cells import spell
 from tritrain.tables.names import ROW_COLUMN, earlier_column, find_column, quoted
+from tritrain.targets.amounts.corrections import are_same_amounts
 from tritrain.targets.answers import answer_cells, corrections, differing
 from tritrain.targets.base import Target
 from tritrain.targets.classes import Classes, has_label
@@ -88,8 +89,13 @@ def corrected_answers(
             "To withdraw a label, clear both that cell and the target's."
         )
     elif corrections(cells, target) is None:
+        lack = (
+            "ranges beside {!r} were rounded"
+            if len(found) > 2
+            else "confidences beside {!r} lack their last digits"
+        )
         notes.append(
-            f"The confidences beside {answers.name!r} lack their last digits, so "
+            f"The {lack.format(answers.name)}, so "
             f"corrections cannot be told from its own answers. Those that differ from the new ones "
             f"are kept in {earlier_column(target)!r}: copy any that are yours into {target!r}."
         )
@@ -103,7 +109,10 @@ def corrected_answers(
             f"Labels in {target!r} that differ from {answers.name!r} beside them: "
             f"{is_given.sum():,}. Those in {target!r} count, so correct a given label there."
         )
-    return answers[rows].astype(object), notes
+    corrected, labels = answers[rows].astype(object), cells[target][rows]
+    if len(found) > 2:  # An amount that became a label in an earlier run keeps its spelling.
+        corrected = corrected.mask(are_same_amounts(corrected, labels), labels)
+    return corrected, notes
 
 
 def _is_same(known: Any, label: str, task: str | None) -> bool:

@@ -16,6 +16,7 @@ from tritrain.features.views import (
     sentence_encoder,
     viewed_columns,
 )
+from tritrain.learners.codes import Codes
 from tritrain.learners.linear.gaussian_process import Inputs, Prior
 from tritrain.learners.warp import RankWarp
 from tritrain.methods.core.task import Sample
@@ -26,6 +27,7 @@ _TERMS = {
     "lines": (0.15, 1.5),
     "logarithms": (0.18, 1.5),
     "ramps": (0.08, 1.5),
+    "codes": (0.1, 1.5),
     "view": (0.5, 1.5),
     "closeness": (0.8, 0.8),
     "smooth": (0.7, 1.3),
@@ -78,6 +80,7 @@ class Basis:
     warp: RankWarp  # Of the bent numbers, as are the next two.
     poles: np.ndarray  # Where a logarithm would be infinite, just below the lowest values.
     logarithms: np.ndarray  # Their means and their deviations.
+    codes: Codes | None  # Numbers that may stand for categories.
     geometry: Geometry | None  # Its principal axes stand in for the columns that are not bent.
     views: tuple[View, ...]
 
@@ -92,9 +95,19 @@ class Basis:
         logs = np.log(warp.knots[1:-1] - poles)
         spread = np.maximum(logs.std(axis=0) * 1.2, np.ptp(np.log(warp.knots - poles), axis=0) / 8)
         logarithms = np.array([logs.mean(axis=0), np.where(spread > 0, spread, 1)])
-        axes = geometry if len(bent) < len(geometry.sources) else None
+        axes = geometry if len(bent) < scaler.width else None
         views = rows.cached("amount views", lambda: View.all_of(rows))
-        return cls(scaler, numbers, categories, warp, poles, logarithms, axes, views)
+        return cls(
+            scaler,
+            numbers,
+            categories,
+            warp,
+            poles,
+            logarithms,
+            geometry.scaling.codes,
+            axes,
+            views,
+        )
 
     def __call__(self, rows: Rows) -> Inputs:
         return rows.cached(self, lambda: self._inputs(rows))
@@ -112,6 +125,8 @@ class Basis:
         for step in range(_RAMPS):
             ramp = features[:, width + (1 + step) * n_bent :][:, :n_bent]
             np.subtract(steps.clip(step, step + 1), step + 1 - (step + 0.5) / _RAMPS, out=ramp)
+        if self.codes:
+            features = np.hstack([features, self.codes.indicators(scaled)])
         evened = _RANK_SHARE * 12**0.5 * (ranks - 0.5) + (1 - _RANK_SHARE) * numbers.clip(-4, 4)
         points = [evened, scaled[:, self.bent_categories]]
         if self.geometry is not None:
@@ -130,6 +145,7 @@ class Basis:
             ("lines", shares * each, columns),
             ("logarithms", each, columns[numbers]),
             ("ramps", each * 6 / _RAMPS, np.tile(columns[numbers], _RAMPS)),
+            ("codes", each, columns[self.codes.columns if self.codes else []]),
             *(("view", max(each, 0.3), none) for _ in self.views),
             ("closeness", each, columns[bent]),
             ("closeness", rest, none.repeat(n_axes)),
@@ -151,7 +167,7 @@ def _columns(rows: Rows) -> tuple[np.ndarray, np.ndarray]:
 
     A category is one column, and so is an embedding. A short vector is so many columns.
     """
-    sources = Geometry.of(rows).sources
+    sources = Geometry.of(rows).sources[: rows.scaler.width]
     originals = np.where(rows.embedded, rows.source + 2, 0)
     sizes = np.where(rows.embedded, np.bincount(originals)[originals], 1)
     is_long = (sizes >= _SHORTEST_EMBEDDING)[sources]
@@ -165,7 +181,7 @@ def _bent_columns(rows: Rows, labeled: Sample) -> np.ndarray:
     plain = np.unique(columns[shares == 1])
     if len(plain) > _MOST_BENT:
         points = Geometry.of(rows).place(rows.take(labeled.index), "rank-scaled")
-        points = points - points.mean(axis=0)
+        points = (points - points.mean(axis=0))[:, : len(columns)]
         ordered = np.sort(labeled.labels)
         ranks = ordered.searchsorted(labeled.labels) + ordered.searchsorted(labeled.labels, "right")
         ties = np.square(ranks @ points) / (np.square(points).sum(axis=0) + 1e-9)

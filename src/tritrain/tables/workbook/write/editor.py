@@ -7,7 +7,7 @@ from typing import IO, Any
 import pandas as pd
 
 from tritrain.errors import InputError
-from tritrain.tables.names import quoted
+from tritrain.tables.names import amount_columns, quoted
 from tritrain.tables.workbook.areas import spoken
 from tritrain.tables.workbook.companions import Companions
 from tritrain.tables.workbook.package import damage_reported
@@ -15,7 +15,7 @@ from tritrain.tables.workbook.read.locating import SheetTable
 from tritrain.tables.workbook.styles import PlainStyles
 from tritrain.tables.workbook.write import growing
 from tritrain.tables.workbook.write.placing import Placement, place
-from tritrain.tables.workbook.write.rows import Changes, RowEditor
+from tritrain.tables.workbook.write.rows import Changes, RowEditor, number_style
 from tritrain.tables.workbook.write.values import (
     column_width,
 )
@@ -65,7 +65,11 @@ class Writer(BlockWriter):
         added = {column: placement.named[column] for column in placement.added}
         growth = growing.Growth(added, table.top, max([int(table.rows[-1]), *ends]))
 
-        rows = RowEditor(table, placement, PlainStyles(companions.package.styles), growth.bottom)
+        styles, formats = (
+            PlainStyles(companions.package.styles),
+            self._formats(table, placement, companions),
+        )
+        rows = RowEditor(table, placement, styles, growth.bottom, formats)
         with companions.package.open(companions.part) as source:
             rows.edit(source, sink, self._changes(table, placement), self._widths(placement))
         growth.widen_filters(rows.sheet)
@@ -79,6 +83,20 @@ class Writer(BlockWriter):
         if rows.replaced_values:  # formulas may depend on them
             companions.recalculate_on_opening()
         self.notes += _notes(table, growth, companions, rows.kept_formulas)
+
+    def _formats(
+        self, table: SheetTable, placement: Placement, companions: Companions
+    ) -> dict[int, str]:
+        """Answered amounts are shown as their target's are."""
+        own, answers = (
+            dict(zip(table.header, table.columns, strict=True)),
+            amount_columns(self._written),
+        )
+        for target in own.keys() & answers.values():
+            with companions.package.open(companions.part) as source:
+                if style := number_style(source, table, own[target]):
+                    return {placement.columns[name]: style for name in answers}
+        return {}
 
     def _changes(self, table: SheetTable, placement: Placement) -> Iterator[tuple[int, Changes]]:
         """For the header and each row of the table, the cells that differ from what was read."""

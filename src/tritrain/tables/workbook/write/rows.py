@@ -1,7 +1,9 @@
 """One pass through a sheet, which puts new cells into its rows."""
 
+import os
 from collections.abc import Iterator
 from functools import lru_cache
+from pathlib import Path
 from typing import IO, Any
 from xml.sax.saxutils import escape
 
@@ -24,9 +26,15 @@ Changes = dict[int, Any]  # column -> its new value in one row
 
 class RowEditor:
     def __init__(
-        self, table: SheetTable, placement: Placement, styles: PlainStyles, bottom: int
+        self,
+        table: SheetTable,
+        placement: Placement,
+        styles: PlainStyles,
+        bottom: int,
+        formats: dict[int, str],
     ) -> None:
-        self.sheet = Document("row")
+        """`formats` has, for a column of amounts, a style whose number format it takes."""
+        self.sheet, self._formats = Document("row"), formats
         self.replaced_values = False
         self.kept_formulas = 0
         self._rows = range(table.top, bottom + 1)
@@ -79,8 +87,9 @@ class RowEditor:
         # Where the neighbor has no cell, an answer should still have the font of its row.
         neighbors = self._neighbors if has_answer else self._neighbors[:1]
         neighbor = next((cells[at] for at in neighbors if at in cells), None)
-        plain = self._styles[neighbor.attributes.get("s", "0")] if neighbor else "0"
+        beside = neighbor.attributes.get("s", "0") if neighbor else "0"
         for column in sorted(values):
+            plain = self._styles[beside, self._formats.get(column)] if neighbor else "0"
             cell, value, style = cells.get(column), values[column], plain
             if cell and cell.all("f"):
                 self.kept_formulas += 1
@@ -104,6 +113,18 @@ class RowEditor:
         first, _, end = row.attributes.get("spans", "").rpartition(":")
         if end.isdecimal() and int(end) < right:
             self.sheet.set(row, spans=f"{first}:{right}")
+
+
+def number_style(source: IO[bytes], table: SheetTable, column: int) -> str | None:
+    """The style of the first cell of a column that holds a number."""
+    values, number = table.values[:, list(table.columns).index(column)].tolist(), 0
+    wanted = next((n for n, v in zip(table.rows, values, strict=True) if is_exact_number(v)), None)
+    with Path(os.devnull).open("wb") as nowhere:
+        for row in Document("row").rows(source, nowhere) if wanted else ():
+            if (number := int(row.attributes.get("r", number + 1))) == wanted:
+                cell = dict(numbered_cells(row)).get(column)
+                return cell.attributes.get("s") if cell else None
+    return None
 
 
 def _cell(prefix: str, place: str, style: str, value: Any) -> str:
