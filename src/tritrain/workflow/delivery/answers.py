@@ -67,7 +67,7 @@ Answered = tuple[pd.DataFrame, Tally]
 class Answerer:
     """For the table that the model learned from, it has the `edits`, and keeps given labels.
 
-    `known` then holds, by position, the scores that the fit has found already.
+    `known` then holds, by rising position, the scores that the fit has found already.
     """
 
     model: TableModel
@@ -142,8 +142,10 @@ class Answerer:
     ) -> tuple[np.ndarray, Drift, Census]:
         scores, is_new = np.empty((len(data), self.model.width)), np.ones(len(data), bool)
         if self.known is not None:
-            places = self.known.index.get_indexer(data.index)
-            is_new = places < 0
+            # By bisection: the hash table of a shared index is not safe to build on two threads.
+            known, positions = self.known.index.to_numpy(), data.index.to_numpy()
+            places = known.searchsorted(positions).clip(max=len(known) - 1)
+            is_new = known[places] != positions
             scores[~is_new] = self.known.to_numpy()[places[~is_new]]
         if not is_new.any():
             return scores, Drift(), Census()
