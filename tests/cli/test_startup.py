@@ -31,11 +31,15 @@ def test_help_loads_no_numerical_library(tmp_path):
     assert not modules_of("label --help", tmp_path) & {"numpy", "pandas", "pyarrow", "numba"}
 
 
-@pytest.mark.parametrize("task", ["classes", "tags"])
+@pytest.mark.parametrize("task", ["classes", "tags", "amounts"])
 def test_the_commands_load_no_slow_library(tmp_path, task):
     rng = np.random.default_rng(0)
     x, words = rng.normal(size=400), ["red", "green", "blue", "late", "early", "paid", "open"]
-    labels = {"classes": np.where(x > 0, "up", "down"), "tags": np.where(x > 0, "a; b", "c")}[task]
+    labels = {
+        "classes": np.where(x > 0, "up", "down"),
+        "tags": np.where(x > 0, "a; b", "c"),
+        "amounts": 3 * x + 20,
+    }[task]
     table = pd.DataFrame({"x": x, "kind": rng.choice(words, 400)})
     table["note"] = [" ".join(rng.choice(words, 6)) for _ in x]
     table["y"] = pd.Series(labels).sample(60, random_state=0)

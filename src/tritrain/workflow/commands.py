@@ -17,7 +17,6 @@ from tritrain.tables.sources import Source, input_paths, stem_of
 from tritrain.targets.base import AnswerOptions
 from tritrain.workflow.cluster.checks import require_output
 from tritrain.workflow.delivery.answers import Tally
-from tritrain.workflow.delivery.folders import FolderSink
 from tritrain.workflow.delivery.outputs import claim, locked
 from tritrain.workflow.delivery.sinks import DatabaseSink, FileSink, WriteOptions
 from tritrain.workflow.predicting import answer_rows, open_new_rows
@@ -38,7 +37,11 @@ class Output:
 
     def sink(self, source: Source, path: Path, inputs: list[Path]) -> FileSink | DatabaseSink:
         """Claimed already, so that a refusal comes before the work."""
-        kind = FolderSink if source.is_split else FileSink
+        kind = FileSink
+        if source.is_split:
+            from tritrain.workflow.delivery.folders import FolderSink
+
+            kind = FolderSink
         sink: FileSink | DatabaseSink = kind(
             path, self.writing, [*source.files, *inputs], self.force
         )

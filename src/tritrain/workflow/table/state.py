@@ -19,7 +19,7 @@ from tritrain.workflow.table.edits import Edits
 from tritrain.workflow.table.origin import Origin
 from tritrain.workflow.table.recipe import Recipe
 from tritrain.workflow.table.sample import TableSample
-from tritrain.workflow.trainers import TRAINERS
+from tritrain.workflow.trainers import trainer_class
 from tritrain.workflow.trainers.base import Outcome, Trainer
 
 
@@ -89,7 +89,7 @@ class TableState:
         is_untested = self.table.cells.index.isin(self.edits.untested) & labels.is_labeled
         untested = np.flatnonzero(is_untested) if is_untested.any() else None
         order = np.argsort(sample.places.priority.to_numpy())
-        kind = TRAINERS[labels.target.task]
+        kind = trainer_class(labels.target.task)
         return kind(labels, self.dataset, self.recipe, order, sample.n_rows, untested)
 
     @one_blas_thread()  # The same rows on any number of cores.
