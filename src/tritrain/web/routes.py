@@ -48,6 +48,7 @@ def create_app(desk: Desk) -> Starlette:
         "tables": desk.shelf.listing,
         "open": desk.open,
         "read_column_as": desk.read_column_as,
+        "read_target_as": desk.read_target_as,
     }
 
     def index(request: Request) -> Response:

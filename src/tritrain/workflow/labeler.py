@@ -22,7 +22,7 @@ from tritrain.workflow.delivery.frames import source_of, with_answers
 from tritrain.workflow.delivery.sinks import MemorySink, Sink
 from tritrain.workflow.progress import Progress, silent
 from tritrain.workflow.result import LabelResult
-from tritrain.workflow.session.saving.labels_file import read_head
+from tritrain.workflow.session.saving.labels_file import Contents, read_head
 from tritrain.workflow.session.saving.matched import with_saved_labels
 from tritrain.workflow.summary import map_points, summarize
 from tritrain.workflow.table.edits import Edits, LabelFile, corrected_answers, label_cells
@@ -257,8 +257,11 @@ class Labeler:
 
 def _first_state(origin: Origin, recipe: Recipe, named: list[Any], paths: list[Path]) -> TableState:
     """With the answers that were corrected in the table, and the labels in these files."""
-    target, options, encoding = origin.target, recipe.columns, origin.like.layout.encoding
     from_page = [path for path in paths if read_head(path)]
+    if from_page and recipe.columns.task is None:
+        task = Contents.read(from_page[0]).options.get("task")
+        recipe = replace(recipe, columns=replace(recipe.columns, task=task))
+    target, options, encoding = origin.target, recipe.columns, origin.like.layout.encoding
     typed = [LabelFile.read(p, target, options, encoding) for p in paths if p not in from_page]
     numbers = [number for file in typed for number in file.labels.index]
     sample = origin.draw(recipe, pd.Series(True, origin.source.positions_of_numbers(numbers)))

@@ -11,13 +11,13 @@ import { reviewScreen } from "./screens/review.js";
 import { startScreen } from "./screens/start.js";
 import { Session } from "./session.js";
 
-const SCREENS = {
+const screensOf = ({ noun }) => ({
   label: ["Label", labelScreen],
   review: ["Review", reviewScreen],
-  classes: ["Classes", classesScreen],
+  ...(noun && { classes: [noun.Many, classesScreen] }),
   columns: ["Columns", columnsScreen],
   finish: ["Finish", finishScreen],
-};
+});
 
 const part = (id) => document.getElementById(id);
 
@@ -42,8 +42,9 @@ async function load(hash = location.hash) {
 
 function show() {
   const [wanted, query] = location.hash.slice(1).split("?");
-  const name = session && wanted !== "start" ? (wanted in SCREENS ? wanted : "label") : "start";
-  const [title, screen] = SCREENS[name] ?? ["Start", startScreen];
+  const screens = session ? screensOf(session) : {};
+  const name = session && wanted !== "start" ? (wanted in screens ? wanted : "label") : "start";
+  const [title, screen] = screens[name] ?? ["Start", startScreen];
   const about = session?.about;
   shown.abort();
   shown = new AbortController();
@@ -59,7 +60,7 @@ function show() {
   fill(
     part("tabs"),
     session &&
-      Object.entries(SCREENS).map(([key, [text]]) =>
+      Object.entries(screens).map(([key, [text]]) =>
         h("a", { href: `#${key}`, "aria-current": key === name && "page" }, text),
       ),
   );

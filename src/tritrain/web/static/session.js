@@ -3,6 +3,10 @@
 import { call } from "./api.js";
 
 const RETRY_MS = 1000;
+const NOUNS = {
+  classes: { one: "class", One: "Class", many: "classes", Many: "Classes" },
+  tags: { one: "tag", One: "Tag", many: "tags", Many: "Tags" },
+};
 
 /** Fires "status" for news from the server, and "saving" when the outbox or the trouble changes. */
 export class Session extends EventTarget {
@@ -17,6 +21,7 @@ export class Session extends EventTarget {
   constructor(about) {
     super();
     this.about = about;
+    this.noun = NOUNS[about.task]; // Amounts have none.
   }
 
   call(name, fields) {
@@ -31,7 +36,7 @@ export class Session extends EventTarget {
   /** Changes are sent in order. `saved` settles once this one is on disk, or is refused. */
   change(name, fields) {
     const id = fields.change ?? crypto.randomUUID();
-    if (fields.label) this.#newClasses.add(fields.label);
+    if (this.noun) for (const name of [fields.label ?? []].flat()) this.#newClasses.add(name);
     const saved = new Promise((resolve, reject) => {
       this.outbox.push({ name, fields: { ...fields, change: id }, resolve, reject });
     });
@@ -42,6 +47,10 @@ export class Session extends EventTarget {
 
   undo(id) {
     return this.change("undo", { change: id }).saved;
+  }
+
+  async allSaved() {
+    while (this.outbox.length) await new Promise((wake) => setTimeout(wake, 50));
   }
 
   async poll() {

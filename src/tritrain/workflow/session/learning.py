@@ -15,6 +15,8 @@ from tritrain.targets.base import name_of
 from tritrain.trust.sampling.drawn import CHECK_EVERY
 from tritrain.workflow.delivery.answers import Tally
 from tritrain.workflow.session.background import Worker
+from tritrain.workflow.session.guesses import Guesses, no_guesses_yet
+from tritrain.workflow.session.saving.forms import Shown, form_of
 from tritrain.workflow.session.starting.opening import OpenTable
 from tritrain.workflow.summary import summarize
 from tritrain.workflow.table.state import TableState
@@ -47,14 +49,9 @@ class Findings:
     summary: Summary
     model: TableModel
     gain: float
-    suspects: dict[int, dict[str, Any]]  # By place.
-    best: np.ndarray  # For each row a place in `names`, or -1.
-    confidence: np.ndarray
-    is_stale: np.ndarray  # The row has no answer, or an earlier model's.
-
-    @property
-    def names(self) -> list[str]:
-        return list(map(name_of, self.model.as_target().choices))
+    # By place: the label that the page gave, or None for the table's own, and a likelier one.
+    suspects: dict[int, tuple[str | None, Shown]]
+    guesses: Guesses
 
 
 class Learning:
@@ -70,7 +67,7 @@ class Learning:
         self._encoder = opened.options.get("encoder", "auto")
         self._latest, self._on_findings = latest, on_findings
         self._applied: Request | None = None
-        self._to_assess: TableState | None = None
+        self._to_assess: tuple[TableState, Request] | None = None
         self._picked = Condition()
         self.picks: dict[str | None, list[int]] = {}  # By the class to find.
         self.remaining: dict[str, dict[str, Any]] = {}  # Its rows that are still to find.
@@ -104,8 +101,8 @@ class Learning:
             self.picker.request()
         elif state.trainer.shortage():
             self._to_assess = self.findings = None
-        elif state is not self._to_assess:
-            self._to_assess = state
+        elif not self._to_assess or state is not self._to_assess[0]:
+            self._to_assess = state, request
             self.assessor.request()
 
     def _caught_up(self, request: Request) -> TableState:
@@ -120,49 +117,36 @@ class Learning:
 
     @one_blas_thread()
     def _assess(self) -> None:
-        if self._to_assess is None:
+        if (latest := self._to_assess) is None:
             return
-        state = self._to_assess.refreshed()
+        state, request = latest[0].refreshed(), latest[1]
         found = state.checked()
         model, summary = found.model, summarize(state, found, Tally(), np.zeros(0, int))
-        index, names = (
-            self._table.cells.index,
-            pd.Index(list(map(name_of, model.as_target().choices))),
-        )
-        best, confidence = np.full(len(index), -1), np.full(len(index), np.nan)
-        if earlier := self.findings:
-            best = np.append(names.get_indexer(earlier.names), -1)[earlier.best]
-            confidence = earlier.confidence.copy()
-        suspects = summary["suspects"]
-        places = pd.Index(self._table.row_numbers).get_indexer([each["row"] for each in suspects])
-        findings = Findings(
-            state,
-            summary,
-            model,
-            state.trainer.gain_from_doubling(),
-            dict(zip(places.tolist(), suspects, strict=True)),
-            best,
-            confidence,
-            np.ones(len(index), bool),
-        )
-        _fill_in(findings, index.get_indexer(state.table.cells.index), found.scores)
+        index, target, earlier = self._table.cells.index, model.as_target(), self.findings
+        guesses = no_guesses_yet(target, len(index), earlier.guesses if earlier else None)
+        guesses.fill_in(index.get_indexer(state.table.cells.index), found.scores)
+        numbers = [each["row"] for each in summary["suspects"]]
+        places = pd.Index(self._table.row_numbers).get_indexer(numbers).tolist()
+        given = {place: each.label for place, each in request.labels.items()}
+        suspects = {
+            place: (given.get(place), form_of(target).shown(each["likelier"]))
+            for place, each in zip(places, summary["suspects"], strict=True)
+        }
+        gain = state.trainer.gain_from_doubling()
+        findings = Findings(state, summary, model, gain, suspects, guesses)
         if self._to_assess is not None:
             self.findings = findings
             self._on_findings(summary)
 
     def _answer(self) -> None:
         """Block by block, first the rows that have no answer at all."""
-        while (findings := self.findings) and len(stale := np.flatnonzero(findings.is_stale)):
-            places = stale[np.argsort(findings.best[stale] >= 0, kind="stable")[:_ANSWERED_AT_ONCE]]
-            _fill_in(findings, places, findings.model.scores(self._table.cells.iloc[places]))
+        while (findings := self.findings) and (guesses := findings.guesses).is_stale.any():
+            stale = np.flatnonzero(guesses.is_stale)
+            order = np.argsort(~np.isnan(guesses.sureness[stale]), kind="stable")
+            places = stale[order[:_ANSWERED_AT_ONCE]]
+            guesses.fill_in(places, findings.model.scores(self._table.cells.iloc[places]))
 
     def close(self) -> None:
         for worker in self.workers:
             worker.close()
         self._to_assess = self.findings = None
-
-
-def _fill_in(findings: Findings, places: np.ndarray, probabilities: np.ndarray) -> None:
-    findings.confidence[places] = probabilities.max(axis=1)
-    findings.best[places] = probabilities.argmax(axis=1)
-    findings.is_stale[places] = False

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from tritrain.report.sentences import Summary
+from tritrain.targets.amounts.target import Amounts
 from tritrain.workflow.session.advice import advice
 from tritrain.workflow.session.learning import Findings
 from tritrain.workflow.session.questions import plain
@@ -11,12 +13,14 @@ from tritrain.workflow.session.saving.book import LabelBook
 _WEAKEST = 3
 _WEAK_BELOW = 0.85
 _MOST_POINTS = 120
+_INTERVAL = ("estimate", "low", "high")
 
 
 def progress(book: LabelBook, findings: Findings | None) -> dict[str, Any]:
     counts, summary = book.counts, findings.summary if findings else {}
-    n_labeled, n_rows = sum(counts.values()), len(book.codes)
-    stage, sentence = advice(counts, n_rows - n_labeled, findings.gain if findings else None)
+    n_labeled, n_rows = book.n_labeled, len(book.codes)
+    task, gain = book.form.target.task, findings.gain if findings else None
+    stage, sentence = advice(task, counts, n_labeled, n_rows - n_labeled, gain)
     classes = [
         {"name": name, "labels": n, "rows": summary.get("counts", {}).get(name)}
         | {
@@ -29,7 +33,7 @@ def progress(book: LabelBook, findings: Findings | None) -> dict[str, Any]:
         each for each in classes if each["recall"] is not None and each["recall"] < _WEAK_BELOW
     ]
     doubts = summary.get("doubts", [])
-    if summary.get("accuracy") and summary["sampling"] != "random":
+    if (summary.get("accuracy") or summary.get("error")) and summary["sampling"] != "random":
         doubts = doubts[1:]  # The first only says that the figures allow for the choice of rows.
     return {
         "rows": n_rows,
@@ -39,12 +43,30 @@ def progress(book: LabelBook, findings: Findings | None) -> dict[str, Any]:
         "classes": classes,
         "weakest": sorted(rated, key=lambda each: each["recall"])[:_WEAKEST],
         "accuracy": summary.get("accuracy"),
+        "error": findings and _typical_error(findings),
         "doubts": list(filter(None, map(plain, doubts))),
-        "history": _curve(book.file.contents.history),
+        "history": _curve([p for p in book.file.contents.history if p.get("task", "classes") == task]),
         "stage": stage,
         "advice": sentence,
         "suspects": len(open_suspects(book, findings)),
     }
+
+
+def curve_point(summary: Summary) -> dict[str, Any]:
+    """The accuracy, or for amounts the typical error. Empty if there is none."""
+    if not (found := summary.get("accuracy") or summary.get("error")):
+        return {}
+    task = {} if summary["task"] == "classes" else {"task": summary["task"]}
+    figures = {key: float(f"{found[key]:.4g}") for key in _INTERVAL}
+    return {"labeled": summary["labeled"]} | figures | task
+
+
+def _typical_error(findings: Findings) -> dict[str, str] | None:
+    target, summary = findings.guesses.target, findings.summary
+    if not isinstance(target, Amounts) or not summary["error"]:
+        return None
+    figures = {key: summary["error"][key] for key in _INTERVAL} | {"baseline": summary["baseline"]}
+    return {key: target.spell_gap(value) for key, value in figures.items()}
 
 
 def _curve(history: list[dict[str, Any]]) -> list[dict[str, Any]]:

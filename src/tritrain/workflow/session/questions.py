@@ -30,6 +30,10 @@ _QUESTIONS: dict[str, tuple[str, dict[Any, str]]] = {
         "What is in the first row?",
         {True: "The names of the columns", False: "Data, like the other rows"},
     ),
+    "task": (
+        "Can a row have several labels?",
+        {"tags": "Yes, they are tags", "classes": "No, each label is one class"},
+    ),
     "label_case": (
         "Does upper or lower case matter in the labels?",
         {"merge": "No, they are one class", "keep": "Yes, they are different classes"},

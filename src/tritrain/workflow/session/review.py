@@ -9,13 +9,14 @@ from tritrain.errors import InputError
 from tritrain.workflow.session.grid import Grid
 from tritrain.workflow.session.learning import Findings
 from tritrain.workflow.session.saving.book import LabelBook
+from tritrain.workflow.session.saving.forms import Shown
 
 
 @dataclass(frozen=True)
 class Search:
     text: str = ""
     column: str | None = None  # The only one to search in.
-    label: str | None = None  # Given, or else the model's.
+    label: str | None = None  # A class or tag: given, or else the model's.
     show: str = "all"  # Or "labeled", "unlabeled", "skipped" or "suspect".
     least_confidence: float = 0.0
     most_confidence: float = 1.0
@@ -26,10 +27,12 @@ class Search:
         """The places of the rows found, in order."""
         if self.column is not None and self.column not in grid.columns:
             raise InputError(f"There is no column {self.column!r}.")
-        labels, confidence = current_answers(book, findings)
+        has_guess = open_guesses(book, findings)
+        confidence = np.where(has_guess, findings.guesses.sureness if findings else 0, np.nan)
         is_kept = self._shown(book, findings)
         if self.label is not None:
-            is_kept &= labels == self.label
+            guessed = has_guess & findings.guesses.having(self.label) if findings else False
+            is_kept &= book.having(self.label) | guessed
         if self.least_confidence > 0:
             is_kept &= confidence >= self.least_confidence
         if self.most_confidence < 1:
@@ -39,7 +42,7 @@ class Search:
         if isinstance(self.sort, int):
             key = grid.sort_key(grid.columns[self.sort % len(grid.columns)])
         elif self.sort == "label":
-            key = np.where(labels.codes < 0, np.nan, labels.codes)
+            key = _label_ranks(book, findings)
         elif self.sort == "latest":
             key = np.zeros(len(grid))
             key[list(book.marks)] = -1 - np.arange(len(book.marks))
@@ -58,23 +61,27 @@ class Search:
         return is_shown
 
 
-def current_answers(
-    book: LabelBook, findings: Findings | None
-) -> tuple[pd.Categorical, np.ndarray]:
-    """Each row's label or else the model's answer, and the confidence of the latter."""
-    names = pd.Index(sorted(book.counts, key=str.casefold))
-    codes = np.append(names.get_indexer(book.names), -1)[book.codes]
+def open_guesses(book: LabelBook, findings: Findings | None) -> np.ndarray:
+    """The rows that have no label, and a guess to show."""
     if findings is None:
-        return pd.Categorical.from_codes(codes, names), np.full(len(codes), np.nan)
-    guesses = np.append(names.get_indexer(findings.names), -1)[findings.best]
-    confidence = np.where((codes < 0) & (guesses >= 0), findings.confidence, np.nan)
-    return pd.Categorical.from_codes(np.where(codes < 0, guesses, codes), names), confidence
+        return np.zeros(len(book.codes), bool)
+    return (book.codes < 0) & findings.guesses.among(book.counts)
 
 
-def open_suspects(book: LabelBook, findings: Findings | None) -> dict[int, str]:
-    """The likelier class of each row whose label looks wrong, and has not been looked at since."""
+def open_suspects(book: LabelBook, findings: Findings | None) -> dict[int, Shown]:
+    """The likelier label of each row whose own looks wrong, and has not been looked at since."""
     return {
-        place: suspect["likelier"]
-        for place, suspect in (findings.suspects if findings else {}).items()
-        if book.label_of(place) == suspect["given"] and place not in book.confirmed
+        place: likelier
+        for place, (given, likelier) in (findings.suspects if findings else {}).items()
+        if book.label_of(place) == (given or book.own_label(place)) and place not in book.confirmed
     }
+
+
+def _label_ranks(book: LabelBook, findings: Findings | None) -> np.ndarray:
+    """Of each row's label or else its guess, by the alphabet or by amount. NaN for neither."""
+    keys, codes = book.form.sort_keys(book.labels), book.codes
+    if findings:
+        more, guessed = findings.guesses.sort_keys()
+        codes = np.where(open_guesses(book, findings) & (guessed >= 0), guessed + len(keys), codes)
+        keys = np.concatenate([keys, more])
+    return np.append(np.unique(keys, return_inverse=True)[1], np.nan)[codes]

@@ -15,11 +15,12 @@ from tritrain.workflow.session.background import Worker
 from tritrain.workflow.session.export import Export
 from tritrain.workflow.session.grid import Grid, search_terms
 from tritrain.workflow.session.learning import Given, Learning, Request
-from tritrain.workflow.session.progress import progress
+from tritrain.workflow.session.progress import curve_point, progress
 from tritrain.workflow.session.questions import plain
 from tritrain.workflow.session.queue import Turn, next_turns
-from tritrain.workflow.session.review import Search, current_answers, open_suspects
+from tritrain.workflow.session.review import Search, open_guesses, open_suspects
 from tritrain.workflow.session.saving.book import SKIP, LabelBook, Mark
+from tritrain.workflow.session.saving.forms import Shown, form_of
 from tritrain.workflow.session.saving.labels_file import PICKED_BY_EYE, LabelsFile
 from tritrain.workflow.session.starting.opening import OpenTable
 from tritrain.workflow.why import explain
@@ -109,19 +110,20 @@ class Session:
         return [row | {"how": how} for row, (_, how) in zip(rows, turns, strict=True)]
 
     def label(
-        self, change: str, row: int, label: str | None, how: str, seen: str | None = None
+        self, change: str, row: int, label: Shown | None, how: str, seen: Shown | None = None
     ) -> None:
         """`seen` is the label that the tab believed the row to have. None clears the label."""
         if how not in _HOWS:
             raise InputError(f"There is no way to label called {how!r}.")
         with self._lock:
             if not self.book.has_made(change):
-                label = None if label is None else self.book.class_named(label)
-                if (now := self.book.label_of(self._place(row))) not in (seen, label):
+                text = None if label is None else self.book.as_label(label)
+                label = None if text is None else self.book.form.shown(text)
+                if (now := self.book.shown(self._place(row))) not in (seen, label):
                     number = self.grid.row_numbers[row]
-                    state = f"was labeled {now!r}" if now else "lost its label"
+                    state = "lost its label" if now is None else f"was labeled {self.book.label_of(row)!r}"
                     raise Conflict(f"Row {number} {state} in another tab, and stays so.")
-                self._change(change, {} if now == label else {row: Mark(label, how)})
+                self._change(change, {} if now == label else {row: Mark(text, how)})
                 if how == "review":
                     self.book.confirmed.add(row)
 
@@ -131,12 +133,12 @@ class Session:
                 is_cleared = self.book.own_label(row) is not None
                 self._change(change, {} if is_cleared else {row: SKIP})
 
-    def label_found(self, change: str, search: str, label: str, replace: bool = False) -> str:
+    def label_found(self, change: str, search: str, label: Shown, replace: bool = False) -> str:
         """Label the rows that a search found when it was shown, whatever it would find now."""
         with self._lock:
             if (places := self._searches.get(search)) is None:
                 raise Conflict("That search is out of date. Search again.")
-            label = self.book.class_named(label)
+            label = self.book.as_label(label)
             places = places if replace else places[self.book.codes[places] < 0]
             marks = {
                 p: Mark(label, "search") for p in places.tolist() if self.book.label_of(p) != label
@@ -173,7 +175,7 @@ class Session:
     def search(self, wanted: Search, start: int = 0) -> dict[str, Any]:
         """One page of the rows found, and a name by which to label them all."""
         findings = self.learning.findings
-        if is_partial := bool(findings and findings.is_stale.any()):
+        if is_partial := bool(findings and findings.guesses.is_stale.any()):
             self.learning.answerer.request()
         with self._lock:
             places, name = wanted.run(self.grid, self.book, findings), secrets.token_hex(8)
@@ -202,15 +204,17 @@ class Session:
         if (findings := self.learning.findings) is None:
             return None
         cells = self.opened.table.cells
-        found = explain(findings.state, cells.iloc[[self._place(row)]])
+        found = explain(findings.state, asked := cells.iloc[[self._place(row)]])
+        target = findings.guesses.target
+        answer = target.shown_answer(findings.model.scores(asked)[0])
         with self._lock:
             similar = self._answered(
                 cells.index.get_indexer(found.similar.index).tolist(), _PREVIEW
             )
         return {
-            "predicted": str(found.predicted),
-            "confidence": found.confidence,
-            "similar": [each for each in similar if each["label"]],
+            **answer,
+            "predicted": form_of(target).shown(answer["predicted"]),
+            "similar": [each for each in similar if each["label"] is not None],
             "columns": list(found.columns.items()),
             "words": list(found.words.items()),
         }
@@ -227,18 +231,11 @@ class Session:
 
     def _answered(self, places: list[int], longest: int | None = None) -> list[dict[str, Any]]:
         findings = self.learning.findings
-        (answers, confidence), suspects = (
-            current_answers(self.book, findings),
-            open_suspects(self.book, findings),
-        )
+        has_guess, suspects = open_guesses(self.book, findings), open_suspects(self.book, findings)
         return [
             row
-            | {"label": self.book.label_of(place), "likelier": suspects.get(place)}
-            | (
-                {}
-                if np.isnan(confidence[place])
-                else {"guess": answers[place], "confidence": float(confidence[place])}
-            )
+            | {"label": self.book.shown(place), "likelier": suspects.get(place)}
+            | (findings.guesses.shown(place) if findings and has_guess[place] else {})
             for place, row in zip(places, self.grid.rows(places, longest), strict=True)
         ]
 
@@ -277,9 +274,8 @@ class Session:
     def _record(self, summary: Summary) -> None:
         with self._lock, suppress(OSError):  # The next label will say that the disk is full.
             self._revision += 1
-            file, accuracy = self.book.file, summary["accuracy"] or {}
-            point = {"labeled": summary["labeled"]} | {k: round(v, 4) for k, v in accuracy.items()}
-            is_new = accuracy and point not in file.contents.history[-1:]
+            file, point = self.book.file, curve_point(summary)
+            is_new = point and point not in file.contents.history[-1:]
             if is_new and file.path.exists() and not self._is_closed:
                 file.save(history=[point])
 

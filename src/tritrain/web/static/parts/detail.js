@@ -1,8 +1,8 @@
 // One row in full: its label to correct, and why the model answers as it does.
 
-import { bar, dialog, fill, h, number, percent, tag } from "./dom.js";
+import { bar, dialog, fill, h, labelView, number, percent, spelled } from "./dom.js";
 import { changeWithUndo, sayWhy } from "./notices.js";
-import { classPicker } from "./picker.js";
+import { labelPicker } from "./picker.js";
 import { rowView } from "./row.js";
 
 export async function showDetail(session, id, terms, onChange) {
@@ -10,7 +10,7 @@ export async function showDetail(session, id, terms, onChange) {
   if (!row) return;
   const setLabel = (label) => {
     sheet.close();
-    const said = `Row ${number(row.number)} ${label === null ? "has no label now" : `is labeled “${label}”`}.`;
+    const said = `Row ${number(row.number)} ${label === null ? "has no label now" : `is labeled “${spelled(label)}”`}.`;
     changeWithUndo(
       session,
       "label",
@@ -19,7 +19,7 @@ export async function showDetail(session, id, terms, onChange) {
       onChange,
     );
   };
-  const picker = classPicker(session, setLabel, row.label);
+  const picker = labelPicker(session, setLabel, row.label);
   const why = h(
     "section",
     { class: "why", "aria-live": "polite" },
@@ -36,12 +36,12 @@ export async function showDetail(session, id, terms, onChange) {
     h(
       "section",
       { class: "answers" },
-      h("h3", {}, row.label === null ? "Give it a label" : ["Labeled ", tag(session, row.label)]),
+      h("h3", {}, row.label === null ? "Give it a label" : ["Labeled ", labelView(session, row.label)]),
       row.likelier &&
         h(
           "p",
           { class: "advice problem" },
-          `The other labels suggest “${row.likelier}”. Choose the right class, even if it is the same.`,
+          `The other labels suggest “${spelled(row.likelier)}”. Give the right label, even if it is the same.`,
         ),
       picker.buttons,
       h(
@@ -67,9 +67,10 @@ function reasons(session, found) {
     return h(
       "p",
       { class: "soft" },
-      "The model has no answer yet. It starts once two classes have a label.",
+      "The model has no answer yet. It needs more labels first.",
     );
   const { columns } = session.about;
+  const directions = session.noun ? ["for", "against"] : ["raises", "lowers"];
   const hasOneColumn = columns.filter(({ kind }) => kind !== "ignored").length === 1;
   const deciding = columns
     .map((column, place) => ({ ...column, place }))
@@ -84,7 +85,7 @@ function reasons(session, found) {
       h(
         "p",
         {},
-        tag(session, row.label),
+        labelView(session, row.label),
         h("span", { class: "soft small" }, `Row ${number(row.number)}`),
       ),
       h(
@@ -103,14 +104,14 @@ function reasons(session, found) {
       "h3",
       {},
       "The model says ",
-      tag(session, found.predicted),
-      h("span", { class: "soft" }, ` ${percent(found.confidence)} sure`),
+      labelView(session, found.predicted),
+      h("span", { class: "soft" }, found.range ? ` likely ${found.range}` : ` ${percent(found.confidence)} sure`),
     ),
     h(
       "div",
       { class: "pair" },
-      effects("Words that decided it", found.words),
-      !hasOneColumn && effects("Columns that decided it", found.columns),
+      effects("Words that decided it", found.words, directions),
+      !hasOneColumn && effects("Columns that decided it", found.columns, directions),
     ),
     similar.length && [
       h("h4", { class: "eyebrow" }, "The labeled rows most like it"),
@@ -119,7 +120,7 @@ function reasons(session, found) {
   ];
 }
 
-function effects(title, pairs) {
+function effects(title, pairs, [up, down]) {
   if (!pairs.length) return null;
   const largest = Math.max(...pairs.map(([, effect]) => Math.abs(effect)));
   const items = pairs.map(([name, effect]) =>
@@ -128,7 +129,7 @@ function effects(title, pairs) {
       {},
       h("bdi", { title: name }, name),
       bar(Math.abs(effect) / largest, effect < 0 ? "against" : ""),
-      h("span", { class: "soft small" }, effect < 0 ? "against" : "for"),
+      h("span", { class: "soft small" }, effect < 0 ? down : up),
     ),
   );
   return h("div", {}, h("h4", { class: "eyebrow" }, title), h("ul", { class: "effects" }, items));

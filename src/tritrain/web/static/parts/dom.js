@@ -91,5 +91,15 @@ export const dot = (session, name) =>
 export const tag = (session, name) =>
   h("span", { class: "tag" }, dot(session, name), h("bdi", {}, name));
 
+/** A label as text: a class, a list of tags or an amount. */
+export const spelled = (label) => (Array.isArray(label) ? label.join(", ") || "no tag" : label);
+
+export function labelView(session, label) {
+  if (!session.noun) return h("bdi", { class: "amount-label" }, label);
+  if (!Array.isArray(label)) return tag(session, label);
+  const tags = label.map((name) => tag(session, name));
+  return h("span", { class: "tags" }, tags.length ? tags : h("i", { class: "soft" }, "no tag"));
+}
+
 export const bar = (share, kind = "") =>
   h("span", { class: `bar ${kind}` }, h("span", { style: { width: `${100 * share}%` } }));

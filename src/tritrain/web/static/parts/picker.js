@@ -1,5 +1,6 @@
-// Choosing a class: by its key, by a click, or by typing part of its name or a new one.
+// Choosing a class or tags: by key, by a click, or by typing part of a name or a new one.
 
+import { amountPicker } from "./amount.js";
 import { dot, fill, h } from "./dom.js";
 
 const DIGITS = [..."1234567890"];
@@ -30,11 +31,18 @@ function matching(classes, typed, isNew) {
   return isNew ? found.toSpliced(ahead.length, 0, typed) : found;
 }
 
-export function classPicker(session, onPick, current = null) {
+/** A label is a class's name, a list of tags, or an amount as it was typed. */
+export const labelPicker = (session, onPick, current = null) =>
+  (session.noun ? namePicker : amountPicker)(session, onPick, current);
+
+function namePicker(session, onPick, current) {
+  const { one, Many } = session.noun;
+  const areTags = session.about.task === "tags";
+  let ticked = areTags ? (current ?? []) : [];
   let choices = [];
   let active = 0;
   let drawn = "";
-  const buttons = h("div", { class: "choices", role: "group", "aria-label": "Classes" });
+  const buttons = h("div", { class: "choices", role: "group", "aria-label": Many });
   const hint = h("span", { class: "unseen", role: "status" });
   const input = h("input", {
     type: "text",
@@ -43,26 +51,42 @@ export function classPicker(session, onPick, current = null) {
     autocapitalize: "off",
     spellcheck: "false",
     enterkeyhint: "done",
-    "aria-label": "Find a class, or name a new one",
+    "aria-label": `Find a ${one}, or name a new one`,
     oninput: () => ((active = 0), draw()),
   });
+
+  const done = areTags && h("button", { type: "button", class: "primary", onclick: submit });
+  const known = () => [...new Set([...session.classes, ...ticked])];
 
   function pick(name) {
     input.value = "";
     input.blur();
-    onPick(name);
+    if (!areTags) onPick(name);
+    else ticked = ticked.includes(name) ? ticked.filter((tag) => tag !== name) : [...ticked, name];
+    draw();
+  }
+
+  function submit() {
+    if (input.value.trim() && !ticked.includes(choices[active])) pick(choices[active]);
+    onPick(ticked);
+  }
+
+  function reset(label = null) {
+    if (!areTags) return;
+    [ticked, input.value] = [label ?? [], ""];
     draw();
   }
 
   function draw() {
-    const [classes, typed] = [session.classes, input.value.trim().replace(/\s+/g, " ")];
-    if (drawn === (drawn = JSON.stringify([classes, typed, active]))) return;
+    const [classes, typed] = [known(), input.value.trim().replace(/\s+/g, " ")];
+    if (drawn === (drawn = JSON.stringify([classes, typed, active, ticked]))) return;
     const isNew = typed && !classes.some((name) => name.toLowerCase() === typed.toLowerCase());
     const keys = typed ? [] : keysOf(classes);
     choices = typed ? matching(classes, typed, isNew) : classes;
     input.placeholder = classes.length
-      ? "Type to find or add a class"
-      : "Type a name for this row’s class";
+      ? `Type to find or add a ${one}`
+      : `Type a name for this row’s ${one}`;
+    if (done) fill(done, ticked.length ? "Save" : "No tag", h("kbd", { "aria-hidden": "true" }, "Enter"));
     buttons.classList.toggle("many", classes.length > DIGITS.length);
     fill(
       buttons,
@@ -76,9 +100,10 @@ export function classPicker(session, onPick, current = null) {
             "data-key": `class ${name}`,
             "aria-keyshortcuts": keys[place],
             "aria-current": name === current && "true",
+            "aria-pressed": areTags && String(ticked.includes(name)),
             onclick: () => pick(name),
           },
-          exists ? dot(session, name) : h("span", { class: "soft" }, "New class"),
+          exists ? dot(session, name) : h("span", { class: "soft" }, `New ${one}`),
           h("bdi", {}, name),
           (isActive || keys[place]) &&
             h("kbd", { "aria-hidden": "true" }, isActive ? "Enter" : keys[place]),
@@ -104,16 +129,23 @@ export function classPicker(session, onPick, current = null) {
       return true;
     }
     if (isTyping && event.key === "Escape") input.blur();
+    const isOnOwnKey = event.target.matches("a, button, summary") && !buttons.contains(event.target);
+    if (areTags && event.key === "Enter" && !isOnOwnKey) {
+      event.preventDefault();
+      if (!event.repeat) submit();
+      return true;
+    }
     if (isTyping || [...event.key].length !== 1 || event.key === " ") return false;
-    const name = session.classes[keysOf(session.classes).indexOf(event.key)];
+    const name = known()[keysOf(known()).indexOf(event.key)];
     if (name === undefined) input.focus();
     else {
       event.preventDefault();
+      if (areTags && isOnOwnKey) event.target.blur(); // Or Enter would press it again.
       if (!event.repeat) pick(name);
     }
     return true;
   }
 
   draw();
-  return { buttons, input: h("div", { class: "typing" }, input, hint), draw, handleKey };
+  return { buttons, input: [h("div", { class: "typing" }, input, hint), done], draw, reset, handleKey };
 }

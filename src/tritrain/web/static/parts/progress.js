@@ -3,6 +3,12 @@
 import { bar, count, h, link, number, percent, svg, tag } from "./dom.js";
 
 const MOST_CLASSES = 10;
+const TITLES = {
+  classes: "Accuracy on the other rows",
+  tags: "Other rows with every tag right",
+  amounts: "Typical error on the other rows",
+};
+const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 2 });
 
 let showsDoubts = false;
 
@@ -15,11 +21,11 @@ export function progressPanel(session) {
       h(
         "h2",
         { class: "eyebrow" },
-        "Accuracy on the other rows",
+        TITLES[session.about.task],
         status.is_learning && h("span", { class: "spinner", title: "Learning" }),
       ),
-      accuracy(status),
-      status.history.length > 1 && curve(status.history),
+      headline(status),
+      status.history.length > 1 && curve(status.history, !session.noun),
       h(
         "p",
         { class: status.stage === "stop" ? "advice stop" : "advice" },
@@ -41,7 +47,8 @@ export function progressPanel(session) {
   ];
 }
 
-function accuracy({ accuracy: found, doubts }) {
+function headline({ accuracy, error, doubts }) {
+  const [found, show] = error ? [error, String] : [accuracy, percent];
   const reasons = doubts.map((text) => h("p", { class: "soft small" }, text));
   const summary = h(
     "summary",
@@ -51,28 +58,31 @@ function accuracy({ accuracy: found, doubts }) {
   const ontoggle = (event) => (showsDoubts = event.target.open);
   const why = doubts.length && h("details", { open: showsDoubts, ontoggle }, summary, reasons);
   if (!found) return [h("p", { class: "figure none" }, "Not known yet"), why];
-  const range = h("span", {}, `likely ${percent(found.low)} to ${percent(found.high)}`);
+  const range = h("span", {}, `likely ${show(found.low)} to ${show(found.high)}`);
   return [
     h(
       "p",
       { class: "figure", title: "The range is a 95% interval." },
-      percent(found.estimate),
+      show(found.estimate),
       range,
     ),
+    error && h("p", { class: "soft small" }, `Always answering the median: ${error.baseline}.`),
     why,
   ];
 }
 
-function curve(points) {
+function curve(points, areErrors) {
   const [width, height, left, top, bottom] = [300, 118, 36, 8, 20];
   const [first, last] = [points[0], points.at(-1)];
-  const floor = Math.min(Math.floor(5 * Math.min(...points.map(({ low }) => low))) / 5, 0.8);
+  const lowest = Math.min(Math.floor(5 * Math.min(...points.map(({ low }) => low))) / 5, 0.8);
+  const highest = Math.max(...points.map(({ high }) => high)) || 1;
+  const [floor, ceiling, show] = areErrors ? [0, highest, compact.format] : [lowest, 1, percent];
   const x = (labeled) =>
     left + ((width - left - 5) * (labeled - first.labeled)) / (last.labeled - first.labeled);
-  const y = (share) => top + ((height - top - bottom) * (1 - share)) / (1 - floor);
+  const y = (value) => top + ((height - top - bottom) * (ceiling - value)) / (ceiling - floor);
   const line = (key) => points.map((point) => `${x(point.labeled)},${y(point[key])}`);
   const said = [first, last].map(
-    (point) => `${percent(point.estimate)} with ${point.labeled} labels`,
+    (point) => `${show(point.estimate)} with ${point.labeled} labels`,
   );
   return svg(
     "svg",
@@ -80,11 +90,11 @@ function curve(points) {
       class: "curve",
       viewBox: `0 0 ${width} ${height}`,
       role: "img",
-      "aria-label": `Accuracy: from ${said.join(" to ")}`,
+      "aria-label": `${areErrors ? "Error" : "Accuracy"}: from ${said.join(" to ")}`,
     },
-    [floor, (floor + 1) / 2, 1].map((share) => [
-      svg("line", { x1: left, x2: width, y1: y(share), y2: y(share) }),
-      svg("text", { x: left - 5, y: y(share) + 3.5, "text-anchor": "end" }, percent(share)),
+    [floor, (floor + ceiling) / 2, ceiling].map((value) => [
+      svg("line", { x1: left, x2: width, y1: y(value), y2: y(value) }),
+      svg("text", { x: left - 5, y: y(value) + 3.5, "text-anchor": "end" }, show(value)),
     ]),
     svg("polygon", { points: [...line("high"), ...line("low").reverse()].join(" ") }),
     svg("polyline", { points: line("estimate").join(" ") }),
@@ -123,7 +133,7 @@ function counts(session) {
   const head = h(
     "tr",
     {},
-    h("th", {}, "Class"),
+    h("th", {}, session.noun.One),
     h("th", { class: "n" }, "Labels"),
     hasEstimates && h("th", { class: "n" }, "In all"),
   );
@@ -135,7 +145,7 @@ function counts(session) {
       h(
         "a",
         { href: "#classes", class: "small", "data-key": "all" },
-        `All ${classes.length} classes`,
+        `All ${classes.length} ${session.noun.many}`,
       ),
   );
 }

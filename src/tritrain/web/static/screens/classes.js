@@ -1,4 +1,4 @@
-// Each class's figures, and renaming, merging, adding and removing classes.
+// The figures of each class or tag, and renaming, merging, adding and removing them.
 
 import {
   count,
@@ -16,7 +16,8 @@ import {
 import { changeWithUndo } from "../parts/notices.js";
 
 export function classesScreen({ session, signal }) {
-  const table = scroller("Classes");
+  const { one, One, many, Many } = session.noun;
+  const table = scroller(Many);
   const change = (name, fields, message) => changeWithUndo(session, name, fields, message);
 
   function rename(old) {
@@ -128,7 +129,7 @@ export function classesScreen({ session, signal }) {
     const head = h(
       "tr",
       {},
-      h("th", {}, "Class"),
+      h("th", {}, One),
       figures,
       h("th", {}, h("span", { class: "unseen" }, "Actions")),
     );
@@ -141,7 +142,7 @@ export function classesScreen({ session, signal }) {
             h("thead", {}, head),
             h("tbody", {}, classes.map(classRow)),
           )
-        : h("p", { class: "empty" }, "There are no classes yet. Name them here, or as you label."),
+        : h("p", { class: "empty" }, `There are no ${many} yet. Name them here, or as you label.`),
     );
   }
 
@@ -162,13 +163,13 @@ export function classesScreen({ session, signal }) {
   return h(
     "div",
     { class: "page" },
-    h("h1", {}, "Classes"),
+    h("h1", {}, Many),
     h(
       "p",
       { class: "soft" },
-      "“Found” is how many of a class’s rows the model finds. “Right” is how often it is right when it names the class.",
+      `“Found” is how many of a ${one}’s rows the model finds. “Right” is how often it is right when it names the ${one}.`,
     ),
     h("section", { class: "card flush" }, table),
-    form({ class: "inline" }, add, h("label", {}, "Add a class", input), h("button", {}, "Add")),
+    form({ class: "inline" }, add, h("label", {}, `Add a ${one}`, input), h("button", {}, "Add")),
   );
 }

@@ -3,6 +3,7 @@
 import { dialog, h, scroller, select } from "../parts/dom.js";
 import { sayWhy, toast } from "../parts/notices.js";
 import { questionView } from "../parts/question.js";
+import { taskSwitch } from "../parts/task.js";
 
 const KINDS = {
   number: "Numbers",
@@ -89,6 +90,7 @@ export function columnsScreen({ session, load }) {
         h("table", { class: "stacked columns" }, h("thead", {}, head), h("tbody", {}, rows)),
       ),
     ),
+    h("section", {}, h("h2", {}, `The labels in “${session.about.target}”`), taskSwitch(session, load)),
     notes.length &&
       h(
         "section",

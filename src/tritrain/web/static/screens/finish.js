@@ -6,7 +6,7 @@ import { sayWhy } from "../parts/notices.js";
 
 const LIMITS = [0.01, 0.02, 0.05, 0.1, 0.2].map((share) => [share, `${100 * share}%`]);
 const FILES = {
-  table: ["Download the table", "Every row, with the model’s label and its confidence."],
+  table: ["Download the table", "Every row, with the model’s answer and how sure it is."],
   report: ["Open the report", "How far to trust the result, on one page to pass on."],
   model: ["Download the model", "It labels new rows, with tritrain predict."],
 };
@@ -19,7 +19,7 @@ export function finishScreen({ session, signal }) {
   const start = h("button", { class: "primary" }, "Label the whole table");
 
   async function submit({ rows, probabilities }) {
-    while (session.outbox.length) await new Promise((wake) => setTimeout(wake, 50));
+    await session.allSaved();
     const fields = {
       max_error: rows === "promise" ? limit : null,
       probabilities: Boolean(probabilities),
@@ -29,10 +29,12 @@ export function finishScreen({ session, signal }) {
   }
 
   function draw() {
-    const { labeled, rows, accuracy, advice, export: found } = session.status;
+    const { labeled, rows, accuracy, error, advice, export: found } = session.status;
     const right = accuracy
       ? `The model should get about ${percent(accuracy.estimate)} of the others right.`
-      : "";
+      : error
+        ? `The model should typically be off by ${error.estimate} on the others.`
+        : "";
     fill(standing, `${number(labeled)} of ${count(rows, "row")} have a label. ${right} ${advice}`);
     start.disabled = Boolean(found.stage);
     if (drawn === (drawn = JSON.stringify([found, labeled]))) return;
@@ -121,7 +123,7 @@ export function finishScreen({ session, signal }) {
     form(
       { class: "card finish" },
       submit,
-      h(
+      session.noun && h(
         "fieldset",
         {},
         h("legend", {}, "Which rows should the model fill in?"),
@@ -159,12 +161,14 @@ export function finishScreen({ session, signal }) {
           ),
         ),
       ),
-      h(
-        "label",
-        { class: "check" },
-        h("input", { type: "checkbox", name: "probabilities" }),
-        "Add a column with each class’s probability",
-      ),
+      session.noun
+        ? h(
+            "label",
+            { class: "check" },
+            h("input", { type: "checkbox", name: "probabilities" }),
+            `Add a column with each ${session.noun.one}’s probability`,
+          )
+        : h("p", {}, "Each row gets an amount, and a range that should hold it 9 times in 10."),
       start,
     ),
     outcome,

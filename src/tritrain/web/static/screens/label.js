@@ -1,18 +1,20 @@
 // One row at a time. The next rows are held here, so that a key never waits for the server.
 
-import { count, fill, h, link, number, percent, scroller, select } from "../parts/dom.js";
+import { count, fill, h, link, number, percent, scroller, select, spelled } from "../parts/dom.js";
 import { sayWhy } from "../parts/notices.js";
-import { classPicker } from "../parts/picker.js";
+import { labelPicker } from "../parts/picker.js";
 import { progressPanel } from "../parts/progress.js";
 import { rowView } from "../parts/row.js";
+import { taskSwitch } from "../parts/task.js";
 
-const MODES = { teach: "Teach", find: "Find a class", audit: "Audit" };
 const SCROLL_STEP = 80;
 
 const histories = new WeakMap(); // By session: what can be undone, the latest last.
 
-export function labelScreen({ session, signal, options }) {
-  const mode = "find" in options ? "find" : "audit" in options ? "audit" : "teach";
+export function labelScreen({ session, signal, options, load }) {
+  const { noun } = session;
+  const purposes = { teach: "Teach", ...(noun && { find: `Find a ${noun.one}` }), audit: "Audit" };
+  const mode = noun && "find" in options ? "find" : "audit" in options ? "audit" : "teach";
   const findable = () =>
     session.status.classes.filter(({ labels }) => labels).toSorted((a, b) => a.labels - b.labels);
   const find = mode === "find" ? options.find || findable()[0]?.name : undefined;
@@ -36,8 +38,9 @@ export function labelScreen({ session, signal, options }) {
     view,
   );
   const last = h("p", { class: "soft small last" });
+  const task = taskSwitch(session, load);
   const aside = h("aside", { "aria-label": "Progress" });
-  const picker = classPicker(session, (label) => answer("label", { label, how: current?.how }));
+  const picker = labelPicker(session, (label) => answer("label", { label, how: current?.how }));
   const key = (text) => h("kbd", { "aria-hidden": "true" }, text);
   const undoButton = h(
     "button",
@@ -67,13 +70,15 @@ export function labelScreen({ session, signal, options }) {
 
   function undo() {
     if (!done.length || session.trouble) return;
-    const { id, row } = done.pop();
+    const { id, row, label } = done.pop();
     session.undo(id).catch(sayWhy);
     if (current) upcoming.unshift(current);
     moveTo(row);
+    picker.reset(label);
   }
 
   function moveTo(row = null) {
+    if (current) picker.reset();
     [current, obstacle] = [row, null];
     moves++;
     showRow();
@@ -144,19 +149,19 @@ export function labelScreen({ session, signal, options }) {
   function showLast() {
     const step = done.at(-1);
     undoButton.disabled = !step;
-    fill(last, step && `Row ${number(step.row.number)}: ${step.label ?? "skipped"}`);
+    fill(last, step && `Row ${number(step.row.number)}: ${spelled(step.label) ?? "skipped"}`);
   }
 
   function showStatus() {
     const { labeled, rows, audited, remaining, accuracy } = session.status;
     const left = find && remaining[find];
-    const purposes = {
+    const reasons = {
       teach: labeled
         ? "The rows that teach the model most."
         : `Say what “${session.about.target}” is for this row. The model labels the rest.`,
       find: left
         ? `About ${number(left.estimate)} left to find (${number(left.low)} to ${number(left.high)}).`
-        : "The rows likeliest to be of this class.",
+        : "The rows likeliest to have this label.",
       audit: `Random rows, which check the model: ${number(audited)} so far. Try not to skip.`,
     };
     fill(
@@ -164,8 +169,9 @@ export function labelScreen({ session, signal, options }) {
       `${number(labeled)} of ${count(rows, "row")} labeled`,
       accuracy && h("b", {}, ` · ${percent(accuracy.estimate)}`),
     );
-    fill(purpose, purposes[mode]);
+    fill(purpose, reasons[mode]);
     fill(aside, progressPanel(session));
+    task.hidden = labeled > 0;
     picker.draw();
   }
 
@@ -187,10 +193,10 @@ export function labelScreen({ session, signal, options }) {
   showStatus();
   showRow();
   if (mode === "find" && !find)
-    ((obstacle = "Label a row of a class first, and tritrain finds more like it."), showRow());
+    ((obstacle = "Label a row first, and tritrain finds more like it."), showRow());
   else fetchRows();
 
-  const modes = Object.entries(MODES).map(([name, text]) =>
+  const modes = Object.entries(purposes).map(([name, text]) =>
     h(
       "a",
       {
@@ -213,7 +219,7 @@ export function labelScreen({ session, signal, options }) {
         h("nav", { class: "segments", "aria-label": "Why you label" }, modes),
         find &&
           select(
-            { "aria-label": "The class to find" },
+            { "aria-label": `The ${noun.one} to find` },
             choices,
             find,
             (name) => (location.hash = link("label", { find: name })),
@@ -224,6 +230,7 @@ export function labelScreen({ session, signal, options }) {
       h(
         "section",
         { class: "card answers", "aria-label": "Your answer" },
+        task,
         picker.buttons,
         h("div", { class: "tools" }, picker.input, last, undoButton, skipButton),
       ),

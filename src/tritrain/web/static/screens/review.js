@@ -7,14 +7,15 @@ import {
   dialog,
   fill,
   h,
+  labelView,
   number,
   percent,
   scroller,
   select,
-  tag,
+  spelled,
 } from "../parts/dom.js";
 import { changeWithUndo, sayWhy } from "../parts/notices.js";
-import { classPicker } from "../parts/picker.js";
+import { labelPicker } from "../parts/picker.js";
 import { marked } from "../parts/row.js";
 
 const SHOW = [
@@ -35,6 +36,7 @@ const MOST_COLUMNS = 100;
 const SHORT = 24;
 
 export function reviewScreen({ session, signal, options }) {
+  const { noun } = session;
   const { columns } = session.about;
   const wanted = {
     text: "",
@@ -114,7 +116,7 @@ export function reviewScreen({ session, signal, options }) {
     const head = [
       ["row", "Row"],
       ["label", session.about.target],
-      ["confidence", "Confidence"],
+      ["confidence", noun ? "Confidence" : "90% range"],
       ...shownColumns.map(({ place, name, kind }) => [place, name, kind]),
     ];
     drawSummary();
@@ -174,10 +176,10 @@ export function reviewScreen({ session, signal, options }) {
         ? h(
             "span",
             { class: row.likelier ? "given wrong" : "given" },
-            row.likelier ? `Maybe ${row.likelier}` : "Labeled",
+            row.likelier ? `Maybe ${spelled(row.likelier)}` : "Labeled",
           )
         : label !== undefined &&
-          h("span", { class: "sure" }, bar(row.confidence), percent(row.confidence));
+          h("span", { class: "sure" }, row.range ?? [bar(row.confidence), percent(row.confidence)]);
     return h(
       "tr",
       {
@@ -192,7 +194,7 @@ export function reviewScreen({ session, signal, options }) {
           number(row.number),
         ),
       ),
-      h("td", {}, label !== undefined && tag(session, label)),
+      h("td", {}, label !== undefined && labelView(session, label)),
       h("td", {}, state),
       shownColumns.map(({ place, kind }) => cell(row.cells[place], kind)),
     );
@@ -211,7 +213,7 @@ export function reviewScreen({ session, signal, options }) {
   function labelAll() {
     const { search: name, total, unlabeled } = found;
     const replace = h("input", { type: "checkbox", checked: !unlabeled });
-    const picker = classPicker(session, (label) => {
+    const picker = labelPicker(session, (label) => {
       sheet.close();
       changeWithUndo(
         session,
@@ -291,15 +293,17 @@ export function reviewScreen({ session, signal, options }) {
       select({ "aria-label": "Show" }, SHOW, wanted.show, (show) =>
         search({ show, sort: show === "labeled" ? "latest" : "row", descending: false }),
       ),
-      select(
-        { "aria-label": "Class" },
-        named(session.classes, "Any class"),
-        wanted.label,
-        (label) => search({ label }),
-      ),
-      select({ "aria-label": "Confidence" }, CONFIDENCE, null, ([least, most]) =>
-        search({ least_confidence: least, most_confidence: most }),
-      ),
+      noun && [
+        select(
+          { "aria-label": noun.One },
+          named(session.classes, `Any ${noun.one}`),
+          wanted.label,
+          (label) => search({ label }),
+        ),
+        select({ "aria-label": "Confidence" }, CONFIDENCE, null, ([least, most]) =>
+          search({ least_confidence: least, most_confidence: most }),
+        ),
+      ],
     ),
     h("section", { class: "card" }, summary, table, pages),
   );

@@ -139,7 +139,7 @@ export function startScreen({ firstStep, load, signal }) {
           title: "A name, not only digits",
           placeholder: "topic",
         }),
-        field("Its classes, if you know them", {
+        field("Its classes or tags, if you know them", {
           name: "classes",
           placeholder: "billing, delivery, other",
         }),

@@ -1,6 +1,9 @@
 """Every row's label as it stands. A change takes effect only once it is on disk."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -15,10 +18,11 @@ from tritrain.targets import UNLABELED
 from tritrain.targets.base import Labels
 from tritrain.targets.classes import has_label
 from tritrain.workflow.session.saving.following import digests, identifying_columns
+from tritrain.workflow.session.saving.forms import Shown, form_of
 from tritrain.workflow.session.saving.labels_file import LabelsFile, SavedLabel
 from tritrain.workflow.session.saving.matched import Matched
 
-_CLASS_NAME = Limit(200, "characters")
+_CLASS_NAME, _LABEL = Limit(200, "characters"), Limit(1000, "characters or tags")
 
 
 class Mark(NamedTuple):
@@ -40,15 +44,16 @@ class _Change(NamedTuple):
 
 
 class LabelBook:
-    """`codes` has each row's place among `names`, which also keeps classes that are gone."""
+    """`codes` has each row's place among `labels`, which also keeps those that no row has now."""
 
     def __init__(
         self, file: LabelsFile, table: Table, own: Labels, named: Iterable[str] = ()
     ) -> None:
         self.file, self._table, self._own = file, table, own
         self._columns = identifying_columns(table, own.target.name)
-        typed = own.spelled()
-        self.names, self._own_codes = list(typed.categories), typed.codes.astype(int)
+        typed, self.form = own.spelled(), form_of(own.target)
+        self._names_in = cache(self.form.names)
+        self.labels, self._own_codes = list(typed.categories), typed.codes.astype(int)
         self.codes = self._own_codes.copy()
         self.marks: dict[int, Mark] = {}  # Oldest first.
         self.confirmed: set[int] = set()  # Rows whose label was looked at again, and kept.
@@ -65,10 +70,28 @@ class LabelBook:
 
     @property
     def counts(self) -> dict[str, int]:
-        """The classes in the order of their keys, each with its number of labels."""
-        given = np.bincount(self.codes[self.codes >= 0], minlength=len(self.names)).tolist()
-        used = {name: n for name, n in zip(self.names, given, strict=True) if n}
+        """The classes or tags in the order of their keys, each with its number of labels."""
+        if self._own.target.task == "amounts":
+            return {}
+        given, used = np.bincount(self.codes[self.codes >= 0]), Counter[str]()
+        for code in np.flatnonzero(given).tolist():
+            used.update(dict.fromkeys(self._names_in(self.labels[code]), int(given[code])))
         return dict.fromkeys(self.file.contents.classes + self._named, 0) | used
+
+    @property
+    def n_labeled(self) -> int:
+        return int(np.sum(self.codes >= 0))
+
+    def having(self, name: str) -> np.ndarray:
+        """The rows that are labeled with this class or tag."""
+        return np.array([name in self._names_in(label) for label in self.labels] + [False])[self.codes]
+
+    def shown(self, place: int) -> Shown | None:
+        return None if (label := self.label_of(place)) is None else self.form.shown(label)
+
+    def as_label(self, given: Shown) -> str:
+        _LABEL.check(len(given), "The label")
+        return self.form.text(given, self.class_named)
 
     def label_of(self, place: int) -> str | None:
         return self._name(self.codes[place])
@@ -105,13 +128,14 @@ class LabelBook:
     def rename(self, change: str, old: str, typed: str) -> None:
         """A name that is taken merges the two classes. Each label keeps the way it was given."""
         if old not in self.counts:
-            raise InputError(f"There is no class {old!r} any more.")
+            raise InputError(f"There is no {old!r} any more.")
         new = self.class_named(typed)
         new = " ".join(typed.split()) if new == old else new
-        places = np.flatnonzero(self.codes == self._code(old)).tolist()
+        places = np.flatnonzero(self.having(old)).tolist()
+        renamed = cache(lambda label: self.form.renamed(label, old, new))
         rank = {place: i for i, place in enumerate(self.marks)}
         marks = {
-            place: Mark(new, self.marks[place].how if place in self.marks else "table")
+            place: Mark(renamed(self.labels[self.codes[place]]), self.marks[place].how if place in self.marks else "table")
             for place in sorted(places, key=lambda place: rank.get(place, -1))
         }
         is_merge = new != old and new in self.counts
@@ -126,8 +150,8 @@ class LabelBook:
             self._changes[change] = _Change({}, {}, None)
 
     def _save(self, marks: Marks, classes: list[str]) -> None:
-        given = [mark.label for mark in marks.values() if mark and mark.label]
-        classes = list(dict.fromkeys(classes + given))
+        given = dict.fromkeys(mark.label for mark in marks.values() if mark and mark.label)
+        classes = list(dict.fromkeys(chain(classes, *map(self._names_in, given))))
         CLASSES.check(len(classes), "The column")
         changed = {"classes": classes} if classes != self.file.contents.classes else {}
         self.file.save(self._saved(marks), **changed)
@@ -160,12 +184,12 @@ class LabelBook:
             )
 
     def _code(self, name: str | None) -> int:
-        if name and name not in self.names:
-            self.names.append(name)
-        return self.names.index(name) if name else UNLABELED
+        if name and name not in self.labels:
+            self.labels.append(name)
+        return self.labels.index(name) if name else UNLABELED
 
     def _name(self, code: int) -> str | None:
-        return self.names[code] if code >= 0 else None
+        return self.labels[code] if code >= 0 else None
 
 
 def _can_be_a_label(name: str, unlabeled: str | None) -> bool:

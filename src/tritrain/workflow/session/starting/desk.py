@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 from tritrain.errors import InputError
 from tritrain.tables.names import name_key
 from tritrain.workflow.session.questions import ANSWERED_OPTIONS, question_in
+from tritrain.workflow.session.saving.forms import form_of
 from tritrain.workflow.session.saving.labels_file import Contents, LabelsFile
 from tritrain.workflow.session.session import Conflict, Session
 from tritrain.workflow.session.starting.opening import KIND_OPTIONS, OpenTable, Options, preview
@@ -69,15 +70,12 @@ class Desk:
     ) -> Step:
         """Open the table anew, with a column's kind chosen or else left to tritrain."""
         opened = self.current(session).opened
+        return self._reopen(opened, opened.with_kind(column, option), answers)
 
-        def attempt(answers: Options) -> Step:
-            options = {**opened.with_kind(column, option), **answers}
-            self._begin(OpenTable.read(opened.entry, opened.target, options))
-            if self.session:
-                self.session.save()
-            return {}
-
-        return _asking(attempt, answers)
+    def read_target_as(self, session: str, task: str, answers: Options | None = None) -> Step:
+        """Open the table anew, for another kind of target."""
+        opened = self.current(session).opened
+        return self._reopen(opened, {**opened.options, "task": task}, answers)
 
     def close(self) -> None:
         with self._opening:
@@ -89,9 +87,19 @@ class Desk:
                     Path(self._file_lock.lock_file).unlink()
             self.session = self._file_lock = None
 
+    def _reopen(self, opened: OpenTable, options: Options, answers: Options | None) -> Step:
+        def attempt(answers: Options) -> Step:
+            self._begin(OpenTable.read(opened.entry, opened.target, {**options, **answers}))
+            if self.session:
+                self.session.save()
+            return {}
+
+        return _asking(attempt, answers)
+
     def _begin(self, opened: OpenTable) -> Step:
         entry, options = opened.entry, opened.options
         path = entry.labels_path(opened.target, opened.table.layout.sheet or options.get("table"))
+        _require_readable(path, opened)
         lock = FileLock(path.with_name(f".{path.name}.lock"), timeout=0, thread_local=False)
         with self._opening:
             if self._file_lock and self._file_lock.lock_file == lock.lock_file:
@@ -108,6 +116,17 @@ class Desk:
             file.set_options({k: v for k, v in options.items() if k not in _FOR_ONE_SITTING})
             self.session, self._first_step = Session(opened, file), {}
         return {}
+
+
+def _require_readable(path: Path, opened: OpenTable) -> None:
+    """Labels from an earlier sitting must be of this kind of target too."""
+    form, saved = form_of(opened.own.target), Contents.read(path).labels if path.exists() else {}
+    for label in {each.label for each in saved.values() if each.label}:
+        try:
+            form.text(label, str)
+        except InputError as error:
+            kind = opened.own.target.task
+            raise InputError(f"The labels that you gave are not {kind}: {error}") from None
 
 
 def _asking(attempt: Callable[[Options], Step], answers: Options | None) -> Step:

@@ -28,6 +28,7 @@ Options = Mapping[str, Any]
 KIND_OPTIONS = ("ignore", "use", "number", "categorical", "date", "text")
 _EXAMPLES, _EXAMPLE_LENGTH, _LOOKED_AT = 3, 60, 2_000
 _MOST_CLASSES_OFFERED = 100
+_SPARSE = 0.25  # Tags and amounts seldom repeat, so only their blanks give them away.
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,8 @@ class OpenTable:
     def read(cls, entry: Entry, target: str, options: Options) -> Self:
         """Any question about the table is raised here."""
         state = Labeler(entry.data, target, **{**options, "encoder": "words"}).state
-        state = state.with_options(**_about_labels(options, target := state.origin.target))
+        target, options = state.origin.target, {**options, "task": state.labels.target.task}
+        state = state.with_options(**_about_labels(options))
         table = state.origin.whole(state.edits)
         own = labels_in(table, target, state.recipe.columns, named=state.named)
         order = np.argsort(priorities(np.arange(len(table.cells)), state.recipe.seed))
@@ -61,7 +63,7 @@ class OpenTable:
 
     @property
     def about_labels(self) -> dict[str, Any]:
-        return _about_labels(self.options, self.target)
+        return _about_labels(self.options)
 
     def with_kind(self, column: str, option: str | None) -> dict[str, Any]:
         """The options with this one, or with none, for a column."""
@@ -94,6 +96,7 @@ class OpenTable:
             "is_new_target": is_new,
             "name": described["source"],
             "target": self.target,
+            "task": described["task"],
             "columns": columns,
             "notes": list(filter(None, map(plain, notes))),
         }
@@ -108,21 +111,22 @@ def preview(entry: Entry, options: Options) -> dict[str, Any]:
         filled = cells[name][has_label(cells[name], ColumnOptions())]
         n_values, share = len(Cells(filled).spellings), len(filled) / max(len(cells), 1)
         may_be_classes = n_values <= min(_MOST_CLASSES_OFFERED, max(len(filled) / 2, 5))
+        is_short = all(len(text) <= _EXAMPLE_LENGTH for text in _examples(filled))
         columns.append(
             {
                 "name": name,
                 "filled": share,
                 "examples": _examples(filled),
-                "is_likely": may_be_classes and share < 0.5,
+                "is_likely": share < (0.5 if may_be_classes else _SPARSE * is_short),
             }
         )
     return {"columns": columns}
 
 
-def _about_labels(options: Options, target: str) -> dict[str, Any]:
+def _about_labels(options: Options) -> dict[str, Any]:
     """Once the table's own labels have passed, a class that is named on the page is no question."""
     return {
-        "categorical": [*options.get("categorical", ()), target],
+        "task": options["task"],
         "unlabeled": options.get("unlabeled") or "",
     }
 
