@@ -22,6 +22,7 @@ from sklearn.semi_supervised import LabelSpreading
 from tritrain import TriTrainingClassifier
 from tritrain.errors import InputError
 from tritrain.evaluation import compare, experiment
+from tritrain.evaluation.contests import ClassContest
 from tritrain.evaluation.contenders import choose_contenders
 from tritrain.evaluation.protocol import Problem, Protocol, Size
 
@@ -62,7 +63,7 @@ class Fragile(DummyClassifier):
 def test_scores_are_scikit_learns(pairs):
     truth, predicted = np.array([*pairs, (0, 0), (1, 1), *[(0, 0)] * 9]).T
     expected = [accuracy_score(truth, predicted), f1_score(truth, predicted, average="macro")]
-    assert experiment.score(truth, predicted) == pytest.approx(expected)
+    assert ClassContest().score(truth, predicted) == pytest.approx(expected)
 
 
 def test_a_run_is_the_plain_fit_on_its_split():

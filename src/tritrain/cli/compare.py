@@ -17,7 +17,7 @@ from tritrain.cli.experiments import (
 from tritrain.cli.options import Force, Json, Scheduler, Seed, grouped, parse_settings
 from tritrain.errors import InputError
 from tritrain.evaluation.output.text import comparison_tables
-from tritrain.methods.registry import METHODS
+from tritrain.methods.registry import METHODS, REGRESSORS
 
 
 def _splitting(metavar: str, text: str) -> Any:
@@ -36,15 +36,16 @@ def compare(
         ),
     ],
     methods: Annotated[
-        list[str] | None, typer.Option(metavar="A,B", help=f"By default all: {', '.join(METHODS)}.")
+        list[str] | None, typer.Option(metavar="A,B", help=f"By default all: {', '.join(METHODS)}. For amounts: {', '.join(REGRESSORS)}.")
     ] = None,
     baselines: Annotated[
-        bool, typer.Option(help="Add scikit-learn's forest, logistic and self-training.")
+        bool, typer.Option(help="Add scikit-learn's forest, and logistic and self-training, or ridge.")
     ] = True,
     settings: MethodSettings = None,
     metric: Annotated[
-        Literal["accuracy", "macro-f1"], typer.Option(help="What to show and rank by.")
-    ] = "accuracy",
+        Literal["accuracy", "macro-f1", "micro-f1", "r2", "d2"] | None,
+        typer.Option(help="What to show and rank by.", show_default="accuracy, micro-f1 or r2"),
+    ] = None,
     rates: Annotated[
         list[str] | None,
         _splitting("5%,10%", "Shares of labels to show. For a full table: 5, 10, 15 and 20%."),
@@ -86,7 +87,7 @@ def compare(
         folds=folds,
         test_share=_share("--test-share", test_share),
         repeats=repeats,
-        metric=metric.replace("-", "_"),
+        metric=metric and metric.replace("-", "_"),
         seed=seed,
     )
     with resumable() as progress:

@@ -9,8 +9,9 @@ import numpy as np
 
 from tritrain.columns import Schema
 from tritrain.errors import InputError
-from tritrain.evaluation.contenders import BASELINES, choose_contenders
-from tritrain.evaluation.experiment import METRICS, Experiment, Store
+from tritrain.evaluation.contenders import LINEUPS, choose_contenders
+from tritrain.evaluation.experiment import Experiment, Store
+from tritrain.evaluation.problems import make_problem
 from tritrain.evaluation.protocol import Problem, Protocol, Size
 from tritrain.evaluation.results import Comparison, conduct
 from tritrain.features.encoders import as_table, take_rows
@@ -36,7 +37,7 @@ class Design:
     folds: int | None = None
     test_share: float = 0.2
     repeats: int = 10
-    metric: str = "accuracy"
+    metric: str | None = None
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -48,7 +49,6 @@ class Design:
             raise InputError("Give rates or counts of labels, not both.")
         optional(whole_number(2)).check("folds", self.folds)
         _SHARE.check("The test share", self.test_share)
-        one_of(*METRICS).check("metric", self.metric)
         whole_number(0).check("The seed", self.seed)
 
     def experiment(self, problems: Sequence[Problem]) -> Experiment:
@@ -56,11 +56,17 @@ class Design:
             raise InputError("There is no table to compare on. Give at least one.")
         if self.folds and any(problem.test is not None for problem in problems):
             raise InputError("A fixed test set takes the place of folds. Give one or the other.")
+        tasks = {problem.contest.task: problem.name for problem in problems}
+        if len(tasks) > 1:
+            kinds = " and ".join(f"{name} has {task}" for task, name in tasks.items())
+            raise InputError(f"{kinds}. Compare them apart, or say what all have with --task.")
+        lineup = LINEUPS[task := next(iter(tasks))]
         contenders = choose_contenders(
-            list(METHODS) if self.methods is None else self.methods,
+            list(lineup.methods) if self.methods is None else self.methods,
             self.settings,
-            BASELINES if self.baselines else (),
+            lineup.baselines if self.baselines else (),
             self.semi_supervised,
+            task,
         )
         sizes = [Size(rate=rate) for rate in sorted(set(self.rates))]
         sizes += [Size(count=count) for count in sorted(set(self.counts))]
@@ -79,7 +85,8 @@ def compare(
     folds: int | None = None,
     test_share: float = Design.test_share,
     repeats: int = Design.repeats,
-    metric: str = Design.metric,
+    task: str | None = None,
+    metric: str | None = None,
     settings: Mapping[str, Any] | None = None,
     baselines: bool = True,
     semi_supervised: Iterable[str] = (),
@@ -101,7 +108,7 @@ def compare(
         As for an estimator's `fit`. For several tables, X is a dict from each one's name to
         `(X, y)` or `(X, y, X_test, y_test)`, and y is left out.
     methods : list or dict, default=None
-        Names such as `"tddc"`, or classifiers. A dict names each. None is all of tritrain's.
+        Names such as `"tddc"`, or estimators. A dict names each. None is all of tritrain's.
     test : (X_test, y_test), default=None
         Score on these rows, and hold out no others.
     rates, counts : list of numbers
@@ -113,14 +120,17 @@ def compare(
         The share of rows held out when labels are hidden and there are no folds.
     repeats : int, default=10
         How often to split and fit afresh.
-    metric : {"accuracy", "macro_f1"}, default="accuracy"
-        What methods are ranked by. Both are recorded.
+    task : {"classes", "tags", "amounts"}, default=None
+        What y holds. By default classes, or amounts if it has fractions.
+    metric : str, default=None
+        What methods are ranked by: `"accuracy"` or `"macro_f1"`, for tags `"micro_f1"` or
+        `"macro_f1"`, and for amounts `"r2"` or `"d2"`. The first is the default. Both are recorded.
     settings : dict, default=None
         Parameters, as `"max_iter"` for each of tritrain's methods or `"tddc.cap"` for one.
     baselines : bool, default=True
-        Add `forest`, `logistic` and `self-training`.
+        Add `forest`, `logistic` and `self-training`, or for amounts `forest` and `ridge`.
     semi_supervised : list of names
-        Further classifiers to give the unlabeled rows to, marked -1. Those of tritrain,
+        Further estimators to give the unlabeled rows to, marked -1 or NaN. Those of tritrain,
         scikit-learn and sslearn are recognized. Any other sees only labeled rows.
     unlabeled, categorical_features
         As in the estimators.
@@ -148,7 +158,7 @@ def compare(
     elif y is not None or test is not None:
         raise InputError("With a dict of tables, each one's y and test rows belong in the dict.")
     problems = [
-        make_problem(str(name), parts, unlabeled, categorical_features) for name, parts in X.items()
+        make_problem(str(name), parts, unlabeled, categorical_features, task=task) for name, parts in X.items()
     ]
     design = Design(
         [methods] if isinstance(methods, str) or hasattr(methods, "fit") else methods,
@@ -166,36 +176,3 @@ def compare(
     return conduct(
         design.experiment(problems), metric, n_jobs=n_jobs, store=store, progress=progress
     )
-
-
-def make_problem(
-    name: str,
-    parts: Sequence[Any],
-    unlabeled: Any,
-    categorical_features: Any = None,
-    schema: Schema | None = None,
-) -> Problem:
-    """Check `(X, y)` or `(X, y, X_test, y_test)`, and give their labels the same codes."""
-    if not isinstance(parts, tuple | list) or len(parts) not in (2, 4):
-        raise InputError(f"Give {name} as (X, y) or as (X, y, X_test, y_test).")
-    table, target = _checked(name, parts[0], parts[1], unlabeled)
-    require_classes(len(target.classes))
-    if len(parts) == 2:
-        return Problem(name, table, target.codes, None, categorical_features, schema)
-
-    test, test_target = _checked(f"The test set of {name}", parts[2], parts[3], target.marker)
-    known, found = target.classes.tolist(), test_target.classes.tolist()
-    if not set(known) & set(found):
-        raise InputError(f"No test row of {name} is labeled with a class of its training rows.")
-    classes = list(dict.fromkeys(known + found))  # A class that training lacks is always missed.
-    recode = np.array([classes.index(label) for label in found])
-    labeled = np.flatnonzero(test_target.codes != UNLABELED)
-    codes = np.concatenate([target.codes, recode[test_target.codes[labeled]]])
-    return Problem(name, table, codes, take_rows(test, labeled), categorical_features, schema)
-
-
-def _checked(name: str, X: Any, y: Any, unlabeled: Any) -> tuple[Any, EncodedY]:
-    table, target = as_table(X), encode_target(y, unlabeled)
-    if table.shape[0] != len(target.codes):
-        raise InputError(f"{name} has {table.shape[0]:,} rows but {len(target.codes):,} labels.")
-    return table, target

@@ -1,73 +1,91 @@
-"""What a comparison can run: tritrain's methods, the baselines, and any other classifier."""
+"""What a comparison can run: tritrain's methods, the baselines, and any other estimator."""
 
 import pkgutil
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from tritrain.errors import InputError
 from tritrain.features.encoders import take_rows
 from tritrain.features.rows import Rows, blocks
-from tritrain.methods.core.method import ClassificationMethod
-from tritrain.methods.registry import METHODS, plain_method
+from tritrain.methods.core.method import Method
+from tritrain.methods.registry import METHODS, REGRESSORS, plain_method
 from tritrain.targets import UNLABELED
 
-BASELINES = ("forest", "logistic", "self-training")
 
-# By name, since a comparison of Trio alone is over before scikit-learn would have loaded.
-_FROM_SCIKIT_LEARN: dict[str, Callable[[], Any]] = {
+class Lineup(NamedTuple):
+    """What has a name, for one kind of target. The first of the `peers` runs only when named."""
+
+    methods: Mapping[str, str]
+    # Functions, since a comparison of Trio alone is over before scikit-learn would have loaded.
+    peers: Mapping[str, Callable[[], Any]]
+
+    @property
+    def baselines(self) -> list[str]:
+        return list(self.peers)[1:]
+
+
+_CLASSIFIERS: dict[str, Callable[[], Any]] = {
     "single": lambda: _sklearn("tree:DecisionTreeClassifier"),
     "forest": lambda: _sklearn("ensemble:RandomForestClassifier"),
     "logistic": lambda: _sklearn("linear_model:LogisticRegression", max_iter=1000),
     "self-training": lambda: _sklearn(
-        "semi_supervised:SelfTrainingClassifier", estimator=_FROM_SCIKIT_LEARN["logistic"]()
+        "semi_supervised:SelfTrainingClassifier", estimator=_CLASSIFIERS["logistic"]()
     ),
+}
+_REGRESSORS: dict[str, Callable[[], Any]] = {
+    "single": lambda: _sklearn("tree:DecisionTreeRegressor"),
+    "forest": lambda: _sklearn("ensemble:RandomForestRegressor"),
+    "ridge": lambda: _sklearn("linear_model:RidgeCV"),
+}
+LINEUPS = {
+    "classes": Lineup(METHODS, _CLASSIFIERS),
+    "tags": Lineup(METHODS, _CLASSIFIERS),
+    "amounts": Lineup(REGRESSORS, _REGRESSORS),
 }
 _SEMI_SUPERVISED_PACKAGES = ("tritrain.", "sklearn.semi_supervised.", "sslearn.")
 
 
 @dataclass(frozen=True)
 class Contender:
-    """An unfitted classifier. Unless it is semi-supervised, it sees the labeled rows alone."""
+    """An unfitted estimator. Unless it is semi-supervised, it sees the labeled rows alone."""
 
     name: str
     estimator: Any
     semi_supervised: bool
 
     @property
+    def is_ours(self) -> bool:
+        """Whether it learns from encoded rows."""
+        return isinstance(self.estimator, Method)
+
+    @property
+    def is_thread_safe(self) -> bool:
+        return self.is_ours and self.seeded(0).estimator.most_at_once != 1
+
+    @property
     def categorical_features(self) -> Any:
-        is_ours = isinstance(self.estimator, ClassificationMethod)
-        return self.estimator.categorical_features if is_ours else None
+        return self.estimator.categorical_features if self.is_ours else None
 
-    def predict(self, train: Rows, codes: np.ndarray, test: Rows, seed: int) -> np.ndarray:
-        """Fit a copy, and give a code for each test row. `codes` have no gaps."""
-        estimator = self._seeded(seed)
-        if isinstance(estimator, ClassificationMethod):
-            model = estimator.learn(train, codes, int(codes.max()) + 1).model
-            parts = (test.take(part) for part in blocks(*test.matrix.shape))
-            return np.concatenate([model.probabilities(part).argmax(axis=1) for part in parts])
-        seen = np.flatnonzero(self.semi_supervised | (codes != UNLABELED))
-        if self._prepares_columns():
-            X, X_test = take_rows(train.original, seen), test.original
-        else:
-            X, X_test = train.scaler.transform(train.matrix[seen]), test.scaled_by(train.scaler)
-        estimator.fit(X, codes[seen])
-        return np.asarray(estimator.predict(X_test))
-
-    def _seeded(self, seed: int) -> Any:
+    def seeded(self, seed: int) -> Self:
         unseeded = [
             name
             for name, value in _parameters(self.estimator).items()
             if name.split("__")[-1] == "random_state" and value is None
         ]
-        return _changed(self.estimator, dict.fromkeys(unseeded, seed))
+        return replace(self, estimator=_changed(self.estimator, dict.fromkeys(unseeded, seed)))
 
-    @property
-    def is_thread_safe(self) -> bool:
-        seeded = self._seeded(0)
-        return isinstance(seeded, ClassificationMethod) and seeded.most_at_once != 1
+    def fitted(self, train: Rows, y: np.ndarray, is_labeled: np.ndarray) -> Any:
+        """A copy of an outside estimator."""
+        seen, estimator = np.flatnonzero(self.semi_supervised | is_labeled), _changed(self.estimator, {})
+        estimator.fit(self.inputs(train.take(seen), train), y[seen])
+        return estimator
+
+    def inputs(self, rows: Rows, train: Rows) -> Any:
+        """These rows as an outside estimator takes them."""
+        return rows.original if self._prepares_columns() else rows.scaled_by(train.scaler)
 
     def _prepares_columns(self) -> bool:
         """A Pipeline does, as do tritrain's estimators inside a search. Scaling spoils counts."""
@@ -76,7 +94,7 @@ class Contender:
 
         return any(
             hasattr(part, "steps")
-            or isinstance(part, ClassificationMethod)
+            or isinstance(part, Method)
             or (isinstance(part, BaseEstimator) and get_tags(part).input_tags.positive_only)
             for part in _parts(self.estimator)
         )
@@ -87,6 +105,7 @@ def choose_contenders(
     settings: Mapping[str, Any],
     extras: Iterable[str] = (),
     semi_supervised: Iterable[str] = (),
+    task: str = "classes",
 ) -> list[Contender]:
     """Contenders from names or estimators, then from the `extras` that are not among them.
 
@@ -96,11 +115,11 @@ def choose_contenders(
     named |= {name: name for name in extras if name not in named}
     if not named:
         raise InputError("There is no method to compare. Name at least one.")
-    estimators = {str(name): _estimator(method) for name, method in named.items()}
+    estimators = {str(name): _estimator(method, task) for name, method in named.items()}
     for key in sorted(settings, key=lambda key: "." in key):  # The specific ones have the last say.
         _apply(key, settings[key], estimators)
     for estimator in estimators.values():
-        if isinstance(estimator, ClassificationMethod):
+        if isinstance(estimator, Method):
             estimator.check_parameters()
     declared = list(semi_supervised)
     for name in declared:
@@ -120,16 +139,20 @@ def _name_each(methods: Iterable[Any]) -> dict[str, Any]:
     return named
 
 
-def _estimator(method: Any) -> Any:
+def _estimator(method: Any, task: str) -> Any:
+    lineup, kind = LINEUPS[task], "regressor" if task == "amounts" else "classifier"
     if not isinstance(method, str):
-        is_classifier = all(hasattr(method, name) for name in ("fit", "predict", "get_params"))
-        if not is_classifier or isinstance(method, type):
-            raise InputError(f"A method is a name or a scikit-learn classifier, not {method!r}.")
+        from sklearn.base import ClassifierMixin, RegressorMixin
+
+        is_estimator = all(hasattr(method, name) for name in ("fit", "predict", "get_params"))
+        other = ClassifierMixin if task == "amounts" else RegressorMixin
+        if not is_estimator or isinstance(method, type | other):
+            raise InputError(f"A method is a name or a scikit-learn {kind}, not {method!r}.")
         return _changed(method, {})
-    if method in _FROM_SCIKIT_LEARN:
-        return _FROM_SCIKIT_LEARN[method]()
-    _require_among(method, [*METHODS, *_FROM_SCIKIT_LEARN])
-    return plain_method(method, {"random_state": None})
+    if method in lineup.peers:
+        return lineup.peers[method]()
+    _require_among(method, [*lineup.methods, *lineup.peers])
+    return plain_method(method, {"random_state": None}, among=lineup.methods)
 
 
 def _sklearn(name: str, **parameters: Any) -> Any:
@@ -157,7 +180,7 @@ def _apply(key: str, value: Any, estimators: dict[str, Any]) -> None:
         if parameter not in known:
             raise InputError(f"{method} has no parameter {parameter!r}. It has {', '.join(known)}.")
     else:
-        ours = [name for name, e in estimators.items() if isinstance(e, ClassificationMethod)]
+        ours = [name for name, e in estimators.items() if isinstance(e, Method)]
         takers = [name for name in ours if parameter in _parameters(estimators[name])]
         if not takers:
             raise InputError(

@@ -16,6 +16,7 @@ import pandas as pd
 
 from tritrain.errors import InputError
 from tritrain.evaluation.contenders import Contender
+from tritrain.evaluation.contests import Fold
 from tritrain.evaluation.protocol import Problem, Protocol, Size
 from tritrain.features.encoders import align, take_rows
 from tritrain.features.rows import Rows
@@ -24,8 +25,6 @@ from tritrain.learners.threads import fit_threads
 from tritrain.methods.core.parameters import JOBS, whole_number
 from tritrain.targets import UNLABELED
 from tritrain.workflow.workers import Workers
-
-METRICS = ("accuracy", "macro_f1")
 
 _LIBRARIES = ("tritrain", "scikit-learn", "numpy", "scipy", "pandas", "numba")
 _LARGE_TABLE_CELLS = 200_000
@@ -48,7 +47,7 @@ class Run(NamedTuple):
     method: str
 
 
-Outcome = list[float] | str  # The `METRICS`, or what went wrong.
+Outcome = list[float] | str  # The contest's metrics, or what went wrong.
 
 
 @dataclass(frozen=True)
@@ -60,6 +59,10 @@ class Experiment:
 
     def __post_init__(self) -> None:
         whole_number(1).check("repeats", self.repeats)
+
+    @property
+    def metrics(self) -> tuple[str, str]:
+        return self.problems[0].contest.metrics
 
     def run(
         self,
@@ -101,7 +104,7 @@ class Experiment:
             if store is not None:  # A failure is not kept, so that it is tried again.
                 store.update({keys[r]: o for r, o in finished.items() if not isinstance(o, str)})
             report(len(outcomes), len(runs))
-        rows = [_row(run, n_labels[run.table, run.size], outcomes[run]) for run in runs]
+        rows = [_row(run, n_labels[run.table, run.size], outcomes[run], self.metrics) for run in runs]
         return pd.DataFrame(rows), notes
 
     def _plan(self) -> tuple[dict[tuple[str, Size], int], list[str]]:
@@ -112,15 +115,14 @@ class Experiment:
             splits = self.protocol.splits(problem, 0)
             available = min(int(np.sum(problem.codes[train] != UNLABELED)) for train, _ in splits)
             sizes = self.protocol.sizes_for(problem)
-            fit = [
-                s for s in sizes if s == Size() or problem.n_classes <= s.of(available) <= available
-            ]
+            fewest = max(problem.n_classes, 2)
+            fit = [s for s in sizes if s == Size() or fewest <= s.of(available) <= available]
             n_labels |= {(problem.name, size): size.of(available) for size in fit}
             unfit = ", ".join(str(size) for size in sizes if size not in fit)
             if unfit:
                 reason = (
                     f"{problem.name} cannot be run with {unfit} labels. It takes from "
-                    f"{problem.n_classes}, one for each class, to the {available:,} it trains on."
+                    f"{fewest}{', one for each class,' * (problem.n_classes > 1)} to the {available:,} it trains on."
                 )
                 if not fit:
                     raise InputError(f"{reason} Choose other rates or counts.")
@@ -156,13 +158,13 @@ def _call(batches: list[Any], number: int) -> dict[Run, Outcome]:
     return _run_batch(*batches[number][1])
 
 
-def _row(run: Run, n_labels: int, outcome: Outcome) -> dict[str, Any]:
+def _row(run: Run, n_labels: int, outcome: Outcome, metrics: Sequence[str]) -> dict[str, Any]:
     error, scores = (outcome, [np.nan] * 2) if isinstance(outcome, str) else (None, outcome)
     place = {"table": run.table, "size": str(run.size), "labels": n_labels, "method": run.method}
     return {
         **place,
         "repeat": run.repeat,
-        **dict(zip(METRICS, scores, strict=True)),
+        **dict(zip(metrics, scores, strict=True)),
         "error": error,
     }
 
@@ -175,17 +177,18 @@ def _run_batch(
     n_threads: int = 1,
 ) -> dict[Run, Outcome]:
     splits, seed = protocol.splits(problem, repeat), protocol.method_seed(repeat)
-    predicted = {run: np.full(len(problem.codes), UNLABELED) for run in work}
+    predicted = {run: np.zeros_like(problem.truth) for run in work}
+    work = {run: contender.seeded(seed) for run, contender in work.items()}
     failures: dict[Run, Outcome] = {}
 
     def test_fold(split: tuple[np.ndarray, np.ndarray]) -> dict[Run, Outcome]:
-        (train, test), fold = split, _Fold(problem, *split)
+        (train, test), fold = split, _Split(problem, *split)
         failed: dict[Run, Outcome] = {}
         sizes = {run.size for run in work}
         shown = {size: protocol.show(problem.codes[train], size, repeat) for size in sizes}
         for run in [run for run in work if run not in failures]:
             try:
-                predicted[run][test] = fold.predict(work[run], shown[run.size], seed)
+                predicted[run][test] = fold.answer(work[run], shown[run.size] != UNLABELED)
             except Exception as error:  # Whatever one method does, the others go on.
                 kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
                 failed[run] = f"{kind}{error}"
@@ -201,14 +204,15 @@ def _run_batch(
         for failed in threads.map(test_fold, splits) if in_threads else map(test_fold, splits):
             failures = failed | failures
     tested = np.concatenate([test for _, test in splits])
-    return {run: score(problem.codes[tested], predicted[run][tested]) for run in work} | failures
+    score, truth = problem.contest.score, problem.truth[tested]
+    return {run: score(truth, predicted[run][tested]) for run in work} | failures
 
 
-class _Fold:
+class _Split:
     """Training and test rows, encoded from the training rows alone."""
 
     def __init__(self, problem: Problem, train: np.ndarray, test: np.ndarray) -> None:
-        self._problem = problem
+        self._problem, self._truth = problem, problem.truth[train]
         self._train = take_rows(problem.table, train)
         self._test = take_rows(problem.table, test) if problem.test is None else problem.test
         if problem.fill_with_medians and np.isnan(problem.table).any():
@@ -217,15 +221,9 @@ class _Fold:
             self._test = np.where(np.isnan(self._test), medians, self._test)
         self._encoded: dict[str, tuple[Rows, Rows]] = {}
 
-    def predict(self, contender: Contender, shown: np.ndarray, seed: int) -> np.ndarray:
-        # A fold can hold a rare class's only label, and methods expect codes without gaps.
-        classes = np.unique(shown[shown != UNLABELED])
-        if len(classes) == 1:
-            return classes
-        codes = np.where(shown == UNLABELED, UNLABELED, np.searchsorted(classes, shown))
+    def answer(self, contender: Contender, is_shown: np.ndarray) -> np.ndarray:
         train, test = self._rows(contender.categorical_features)
-        predicted = contender.predict(train, codes, test, seed).astype(int)
-        return np.where(predicted == UNLABELED, UNLABELED, classes[predicted])
+        return self._problem.contest.answer(contender, Fold(train, self._truth, is_shown, test))
 
     def _rows(self, categorical: Any) -> tuple[Rows, Rows]:
         categorical = self._problem.categorical_features if categorical is None else categorical
@@ -235,11 +233,3 @@ class _Fold:
             test = align(self._test, train.encoder, self._test.shape[1], "the comparison")
             self._encoded[key] = train, Rows.encode(test, train.encoder)
         return self._encoded[key]
-
-
-def score(truth: np.ndarray, predicted: np.ndarray) -> list[float]:
-    """Accuracy and macro-F1, as scikit-learn's metrics give them but without their overhead."""
-    classes, codes = np.unique(np.concatenate([truth, predicted]), return_inverse=True)
-    right = truth == predicted
-    hits = np.bincount(codes[: len(truth)], right, len(classes))
-    return [float(right.mean()), float(np.mean(2 * hits / np.bincount(codes)))]

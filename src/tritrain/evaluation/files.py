@@ -10,7 +10,9 @@ import numpy as np
 
 from tritrain.columns import ColumnOptions
 from tritrain.errors import InputError
-from tritrain.evaluation.comparison import Design, make_problem
+from tritrain.evaluation.comparison import Design
+from tritrain.evaluation.problems import make_problem, problem_of
+from tritrain.targets.base import Labels
 from tritrain.evaluation.output.figures import rank_figure, score_figure
 from tritrain.evaluation.output.folder import Execution, ResultFolder
 from tritrain.evaluation.output.text import comparison_tables
@@ -45,8 +47,6 @@ def compare_files(
             wanted = targets[place % len(targets)]
             table = read_table(path, replace(reading, target=wanted)).data_rows()
             labels = labels_in(table, find_column(table.cells, wanted), columns)
-            if not isinstance(labels, ClassLabels):
-                raise InputError("compare takes a target of classes.")
             dataset = columns_in(table, labels, columns)
         test = tests[place] if tests else None
         with _naming(test or path):
@@ -56,7 +56,7 @@ def compare_files(
 
     comparison = folder.run(design.experiment(problems), design.metric)
     summary = comparison.summary
-    figures = {"scores": score_figure(summary["cells"], design.metric, scale=100)}
+    figures = {"scores": score_figure(summary["cells"], comparison.metric, scale=100)}
     if summary["ranks"]:
         figures["ranks"] = rank_figure(summary["ranks"])
     outputs = folder.write(summary["cells"], comparison.runs, comparison_tables(summary), figures)
@@ -92,21 +92,23 @@ def _naming(path: Path) -> Iterator[None]:
 
 
 def _problem(
-    name: str, dataset: Dataset, labels: ClassLabels, test: Path | None, reading: ReadOptions
+    name: str, dataset: Dataset, labels: Labels, test: Path | None, reading: ReadOptions
 ) -> tuple[Problem, list[str]]:
-    parts, notes = [dataset.frame, labels.codes], []
+    schema, target, tested = dataset.schema, labels.target.name, None
     if test is not None:
         # Read as the training file was, so that the test rows decide nothing.
-        expected = tuple(column.name for column in dataset.schema.used)
-        cells = read_table(
-            test, replace(reading, target=labels.target.name, expected=expected)
-        ).cells
-        classes = labels.target.classes
-        codes = labels.target.codes(cells[find_column(cells, labels.target.name)])
-        parts += [dataset.schema.parse(cells), np.where(codes == UNKNOWN, len(classes), codes)]
+        expected = tuple(column.name for column in schema.used)
+        cells = read_table(test, replace(reading, target=target, expected=expected)).cells
+        tested = schema.parse(cells), cells[find_column(cells, target)]
+    if not isinstance(labels, ClassLabels):
+        return problem_of(name, dataset.frame, labels, tested, schema=schema), []
+    parts, notes = [dataset.frame, labels.codes], []
+    if tested is not None:
+        codes = labels.target.codes(tested[1])
+        parts += [tested[0], np.where(codes == UNKNOWN, len(labels.target.classes), codes)]
         if n_unknown := np.count_nonzero(codes == UNKNOWN):
             notes.append(
                 f"No training row has the label of {n_unknown:,} of the test rows, "
                 "so every method gets those wrong."
             )
-    return make_problem(name, parts, UNLABELED, schema=dataset.schema), notes
+    return make_problem(name, parts, UNLABELED, schema=schema, task="classes"), notes

@@ -1,6 +1,6 @@
 """How a comparison splits a table: the rows that it tests on, and the labels that it shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import ceil
 from typing import Any
@@ -9,6 +9,7 @@ import numpy as np
 
 from tritrain.columns import Schema
 from tritrain.errors import InputError
+from tritrain.evaluation.contests import ClassContest, Contest
 from tritrain.features.encoders import CheckedX
 from tritrain.targets import UNLABELED
 from tritrain.trust.folds import assign_folds
@@ -18,7 +19,10 @@ DEFAULT_FOLDS = 5
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """A table and its class codes. Those of a fixed `test` table, all labeled, follow its own."""
+    """A table and its labels. Those of a fixed `test` table, all labeled, follow its own.
+
+    Splits are stratified by the `codes`. For classes, they are the labels too.
+    """
 
     name: str
     table: CheckedX
@@ -27,6 +31,12 @@ class Problem:
     categorical_features: Any = None
     schema: Schema | None = None
     fill_with_medians: bool = False  # For arrays only. The medians are the training rows'.
+    contest: Contest = field(default_factory=ClassContest)
+    answers: np.ndarray | None = None  # Each row's tags or amount.
+
+    @property
+    def truth(self) -> np.ndarray:
+        return self.codes if self.answers is None else self.answers
 
     @property
     def n_rows(self) -> int:

@@ -7,9 +7,10 @@ from typing import Any
 import pandas as pd
 
 from tritrain.errors import InputError
-from tritrain.evaluation.experiment import METRICS, Experiment
+from tritrain.evaluation.experiment import Experiment
 from tritrain.evaluation.friedman import rank_methods
 from tritrain.evaluation.protocol import Problem
+from tritrain.methods.core.parameters import one_of
 
 _CELL = ["table", "size", "labels", "method"]
 
@@ -19,8 +20,10 @@ def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
     return frame.astype(object).where(frame.notna(), None).to_dict("records")
 
 
-def conduct(experiment: Experiment, metric: str = "accuracy", **how: Any) -> "Comparison":
+def conduct(experiment: Experiment, metric: str | None = None, **how: Any) -> "Comparison":
     """Run an experiment, with the options of `Experiment.run`. Something has to succeed."""
+    metric = metric or experiment.metrics[0]
+    one_of(*experiment.metrics).check("metric", metric)
     comparison = Comparison(experiment, *experiment.run(**how), metric)
     errors = comparison.runs["error"]
     if errors.notna().all():
@@ -36,6 +39,7 @@ class Comparison:
     ----------
     runs : DataFrame
         A row for each table, size, method and repeat: `accuracy`, `macro_f1`, and any `error`.
+        Tags have `micro_f1` and `macro_f1`, and amounts `r2` and `d2`.
     cells : DataFrame
         Their means over the repeats, with standard errors. A cell in which any run failed has
         NaN, since the rest would not be the splits that the other methods had.
@@ -60,7 +64,7 @@ class Comparison:
     def cells(self) -> pd.DataFrame:
         by_cell = self.runs.groupby(_CELL, sort=False)
         columns = {}
-        for metric in METRICS:
+        for metric in self.experiment.metrics:
             columns[metric] = by_cell[metric].mean(skipna=False)
             columns[f"{metric}_se"] = by_cell[metric].sem(skipna=False)
         return pd.DataFrame(columns).reset_index()
@@ -68,7 +72,9 @@ class Comparison:
     @cached_property
     def summary(self) -> dict[str, Any]:
         return {
+            "task": self.experiment.problems[0].contest.task,
             "metric": self.metric,
+            "metrics": list(self.experiment.metrics),
             "repeats": self.experiment.repeats,
             "seed": self.experiment.protocol.seed,
             "methods": [contender.name for contender in self.experiment.contenders],
@@ -85,7 +91,7 @@ class Comparison:
             "name": problem.name,
             "rows": problem.n_rows,
             "labeled": len(problem.labeled),
-            "classes": problem.n_classes,
+            "classes": problem.n_classes if problem.answers is None else None,
             "protocol": self.experiment.protocol.kind(problem),
             "folds": len(splits),
             "tested": sum(len(test) for _, test in splits),

@@ -17,7 +17,7 @@ from tritrain.evaluation.output.text import METRIC_NAMES, describe_size, distinc
 Cells = list[dict[str, Any]]
 
 _MARKERS = "osD^vPX"
-_BASELINE_DASHES = {"single": ":", "forest": "--", "logistic": "-.", "self-training": ":"}
+_BASELINE_DASHES = {"single": ":", "forest": "--", "logistic": "-.", "self-training": ":", "ridge": "-."}
 _LONGEST_NAME = 36
 
 
@@ -91,7 +91,7 @@ def _styles(methods: list[str]) -> dict[str, dict[str, Any]]:
         color = colormaps["tab10"]([0, 1, 2, 3, 4, 5, 6, 8, 9][place % 9])  # 7 is gray.
         styles[method] = {"color": color, "marker": _MARKERS[place % len(_MARKERS)]}
     for place, (method, dashes) in enumerate(_BASELINE_DASHES.items()):
-        styles[method] = {"color": "0.25", "marker": "+x.*"[place], "linestyle": dashes}
+        styles[method] = {"color": "0.25", "marker": "+x.*."[place], "linestyle": dashes}
     return {method: {"markersize": 4.5, "linewidth": 1.3, **styles[method]} for method in methods}
 
 

@@ -51,7 +51,7 @@ class ResultFolder:
         self._claim()
         self._checkpoint = Checkpoint((execution.out or Path(default)) / _CHECKPOINT)
 
-    def run(self, experiment: Experiment, metric: str = "accuracy") -> Comparison:
+    def run(self, experiment: Experiment, metric: str | None = None) -> Comparison:
         execution, scheduler = self._execution, self._execution.scheduler
         try:
             with nullcontext() if scheduler is None else connect(scheduler) as cluster:

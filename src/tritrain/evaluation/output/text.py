@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-METRIC_NAMES = {"accuracy": "Accuracy", "macro_f1": "Macro-F1"}
+METRIC_NAMES = {"accuracy": "Accuracy", "macro_f1": "Macro-F1", "micro_f1": "Micro-F1", "r2": "R²", "d2": "D²"}
 
 Summary = dict[str, Any]
 
@@ -78,6 +78,10 @@ def _estimate(mean: float | None, error: float | None, form: str = ".1f", scale:
     return f"{scale * mean:{form}}{spread}"
 
 
+def _or_worst(score: float | None) -> float:
+    return float("-inf") if score is None else score
+
+
 def _repeats(summary: Summary) -> str:
     return "1 repeat" if summary["repeats"] == 1 else f"{summary['repeats']} repeats"
 
@@ -92,15 +96,15 @@ def _scores(summary: Summary, table: dict[str, Any]) -> TextTable:
         columns = {describe_size(size): (size, metric) for size in sizes}
     else:
         title = f"{table['name']}: scores (%) with {describe_size(sizes[0])}"
-        columns = {name: (sizes[0], key) for key, name in METRIC_NAMES.items()}
+        columns = {METRIC_NAMES[key]: (sizes[0], key) for key in summary["metrics"]}
 
     methods = sorted(
-        summary["methods"], key=lambda m: -sum(cells[m, size][metric] or 0 for size in sizes)
+        summary["methods"], key=lambda m: -sum(_or_worst(cells[m, size][metric]) for size in sizes)
     )
     rows, best = [[method] for method in methods], set()
     for place, (size, key) in enumerate(columns.values(), 1):
         column = [cells[method, size] for method in methods]
-        top = max(cell[key] or 0 for cell in column)
+        top = max(_or_worst(cell[key]) for cell in column)
         best |= {(row, place) for row, cell in enumerate(column) if cell[key] == top}
         for row, cell in zip(rows, column, strict=True):
             row.append(_estimate(cell[key], cell[f"{key}_se"], scale=100))
@@ -119,10 +123,17 @@ def _how_scored(summary: Summary, table: dict[str, Any], cells: list[dict[str, A
     remarks = [
         f"Fitted with {labels} labels, tested on {where}. Mean of {_repeats(summary)}{spread}."
     ]
-    if table["protocol"] != "holdout" and tested < _FEW_TEST_ROWS:
+    if summary["task"] == "amounts":
         remarks.append(
-            f"Every repeat tests the same {tested} rows, so on new rows an accuracy could be up to "
-            f"{98 / tested**0.5:.0f} points higher or lower. Small gaps mean little."
+            "R² is the share of the mean's squared error that a method saves, and D² that of the "
+            "median's absolute error."
+        )
+    if table["protocol"] != "holdout" and tested < _FEW_TEST_ROWS:
+        luck = f"an accuracy could be up to {98 / tested**0.5:.0f} points"
+        luck = luck if summary["task"] == "classes" else "a score could be much"
+        remarks.append(
+            f"Every repeat tests the same {tested} rows, so on new rows {luck} higher or lower. "
+            "Small gaps mean little."
         )
     return remarks
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from tritrain.evaluation.experiment import METRICS
+from tritrain.evaluation.contests import ClassContest
 from tritrain.evaluation.output.figures import score_figure
 from tritrain.evaluation.output.folder import Execution, ResultFolder
 from tritrain.evaluation.output.text import paper_tables
@@ -37,7 +37,7 @@ def reproduce(
     ]
     comparison = folder.run(paper_experiment(problems, methods, settings, ablation, repeats, seed))
     summary = paper_summary(comparison)
-    runs = comparison.runs.assign(**{metric: 100 * comparison.runs[metric] for metric in METRICS})
+    runs = comparison.runs.assign(**{metric: 100 * comparison.runs[metric] for metric in ClassContest.metrics})
     figures = {"figure-2": score_figure(summary["cells"], "macro_f1", scale=1)}
     outputs = folder.write(summary["cells"], runs, paper_tables(summary), figures)
     return {**summary, "outputs": outputs}

@@ -13,7 +13,8 @@ import pandas as pd
 from sklearn.base import clone
 
 from tritrain.evaluation.contenders import Contender, choose_contenders
-from tritrain.evaluation.experiment import METRICS, Experiment
+from tritrain.evaluation.experiment import Experiment
+from tritrain.evaluation.contests import ClassContest
 from tritrain.evaluation.protocol import Problem, Protocol, Size
 from tritrain.evaluation.results import Comparison, records
 
@@ -114,13 +115,13 @@ def paper_summary(comparison: Comparison) -> dict[str, Any]:
         for method, accuracy in zip(_PAPER_METHODS, row, strict=True)
     )
     cells = comparison.cells.merge(published, how="left")
-    cells[[*METRICS, *(f"{metric}_se" for metric in METRICS)]] *= 100
+    cells[[*ClassContest.metrics, *(f"{metric}_se" for metric in ClassContest.metrics)]] *= 100
     cells = cells[~cells["method"].isin(list(ABLATIONS))]
     methods = list(cells["method"].unique())
 
     # A repeat's cells share test rows, so the independent observations are the repeats' means.
-    means = 100 * comparison.runs.groupby(["repeat", "method"])[list(METRICS)].mean(skipna=False)
-    accuracy, macro_f1 = (means[metric].unstack() for metric in METRICS)
+    means = 100 * comparison.runs.groupby(["repeat", "method"])[list(ClassContest.metrics)].mean(skipna=False)
+    accuracy, macro_f1 = (means[metric].unstack() for metric in ClassContest.metrics)
     overall = {
         "accuracy": accuracy[methods].mean(skipna=False),
         "accuracy_se": accuracy[methods].sem(skipna=False),
