@@ -22,8 +22,8 @@ from sklearn.semi_supervised import LabelSpreading
 from tritrain import TriTrainingClassifier
 from tritrain.errors import InputError
 from tritrain.evaluation import compare, experiment
-from tritrain.evaluation.contests import ClassContest
 from tritrain.evaluation.contenders import choose_contenders
+from tritrain.evaluation.contests import ClassContest
 from tritrain.evaluation.protocol import Problem, Protocol, Size
 
 X, y = load_wine(return_X_y=True)

@@ -9,6 +9,7 @@ from urllib.parse import parse_qs, urlsplit
 import numpy as np
 import pandas as pd
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from tritrain.web.server import PageServer
@@ -174,6 +175,20 @@ class Tab:
 
     def sees(self, text):
         expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
+
+    def is_usable(self, text):
+        """Once it shows this text, it is accessible and fits the screen."""
+        self.sees(text)
+        found = Axe().run(self.page).response["violations"]
+        assert not [
+            (each["id"], each["nodes"][0]["html"])
+            for each in found
+            if each["impact"] in ("serious", "critical")
+        ]
+        assert self.evaluate(
+            "[...document.querySelectorAll('html, main, dialog')]"
+            ".every((each) => each.scrollWidth <= each.clientWidth)"
+        )
 
     def has_saved(self):
         expect(self.page.locator("#saving")).to_have_text("Saved")

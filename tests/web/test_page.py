@@ -7,7 +7,6 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import tritrain
@@ -35,19 +34,7 @@ def test_a_whole_sitting_is_accessible_and_fits_the_screen(
     before, client = (tmp_path / "tickets.csv").read_bytes(), serve(None)
     tab = visit(client, color_scheme=scheme, viewport=size)
 
-    def check(text):
-        tab.sees(text)
-        found = Axe().run(tab.page).response["violations"]
-        assert not [
-            (each["id"], each["nodes"][0]["html"])
-            for each in found
-            if each["impact"] in ("serious", "critical")
-        ]
-        assert tab.evaluate(
-            "[...document.querySelectorAll('html, main, dialog')]"
-            ".every((each) => each.scrollWidth <= each.clientWidth)"
-        )
-
+    check = tab.is_usable
     check("Choose a table")
     tab.button("tickets.csv").click()
     check("Which column is for the labels?")

@@ -104,7 +104,9 @@ def test_search_filters_and_sorting(partly_labeled, open_desk, settle):
         (table.topic == "login") & (table.index % 5 == 0)
     )
     assert table.amount[numbers(session, sort=2, descending=True)].is_monotonic_decreasing
-    confidence = pd.Series(session.learning.findings.confidence, table.index)[table.index % 5 > 0]
+    confidence = pd.Series(session.learning.findings.guesses.sureness, table.index)[
+        table.index % 5 > 0
+    ]
     assert confidence[numbers(session, sort="confidence")[:240]].is_monotonic_increasing
     cut = confidence.median()
     assert numbers(session, most_confidence=cut) == confidence.index[confidence < cut].tolist()
@@ -142,4 +144,7 @@ def test_more_labels_pay_on_a_hard_table_and_not_on_an_easy_one(tmp_path, open_d
         )
         stages.append(settle(open_desk().session).status()["stage"])
     assert stages == ["continue", "stop"]
-    assert "'rare' has fewer than 5 labels" in advice({"usual": 99, "rare": 2}, 500, 0.0)[1]
+    assert (
+        "'rare' has fewer than 5 labels"
+        in advice("classes", {"usual": 99, "rare": 2}, 101, 500, 0.0)[1]
+    )

@@ -36,7 +36,7 @@ def table(**columns):
         ({"topic": ["a", "A", "b", None] * 10}, "Yes", lambda s: len(s.book.counts) == 3),
         ({"topic": ["x", "y"] + ["TBD"] * 38}, "That", lambda s: list(s.book.counts) == ["x", "y"]),
         ({"topic": [0, 1] + [-1] * 38}, "A class", lambda s: s.book.counts["-1"] == 38),
-        ({"topic": np.arange(40) / 7}, "Yes", lambda s: len(s.book.counts) == 40),
+        ({"topic": [f"x{n}" for n in range(40)]}, "Yes", lambda s: len(s.book.counts) == 40),
     ],
 )
 def test_a_question_is_asked_once(tmp_path, open_desk, columns, text, holds):

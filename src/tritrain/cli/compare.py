@@ -36,10 +36,15 @@ def compare(
         ),
     ],
     methods: Annotated[
-        list[str] | None, typer.Option(metavar="A,B", help=f"By default all: {', '.join(METHODS)}. For amounts: {', '.join(REGRESSORS)}.")
+        list[str] | None,
+        typer.Option(
+            metavar="A,B",
+            help=f"By default all: {', '.join(METHODS)}. For amounts: {', '.join(REGRESSORS)}.",
+        ),
     ] = None,
     baselines: Annotated[
-        bool, typer.Option(help="Add scikit-learn's forest, and logistic and self-training, or ridge.")
+        bool,
+        typer.Option(help="Add scikit-learn's forest, and logistic and self-training, or ridge."),
     ] = True,
     settings: MethodSettings = None,
     metric: Annotated[

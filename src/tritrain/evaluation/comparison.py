@@ -7,18 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from tritrain.columns import Schema
 from tritrain.errors import InputError
 from tritrain.evaluation.contenders import LINEUPS, choose_contenders
 from tritrain.evaluation.experiment import Experiment, Store
 from tritrain.evaluation.problems import make_problem
 from tritrain.evaluation.protocol import Problem, Protocol, Size
 from tritrain.evaluation.results import Comparison, conduct
-from tritrain.features.encoders import as_table, take_rows
-from tritrain.methods.core.parameters import Allowed, one_of, optional, whole_number
-from tritrain.methods.registry import METHODS
-from tritrain.targets import UNLABELED
-from tritrain.targets.arrays import EncodedY, encode_target, require_classes
+from tritrain.methods.core.parameters import Allowed, optional, whole_number
 
 _RATE = Allowed("above 0 and at most 1", lambda v: isinstance(v, Real) and 0 < float(v) <= 1)
 _SHARE = Allowed("between 0 and 1", lambda v: isinstance(v, Real) and 0 < float(v) < 1)
@@ -158,7 +153,8 @@ def compare(
     elif y is not None or test is not None:
         raise InputError("With a dict of tables, each one's y and test rows belong in the dict.")
     problems = [
-        make_problem(str(name), parts, unlabeled, categorical_features, task=task) for name, parts in X.items()
+        make_problem(str(name), parts, unlabeled, categorical_features, task=task)
+        for name, parts in X.items()
     ]
     design = Design(
         [methods] if isinstance(methods, str) or hasattr(methods, "fit") else methods,

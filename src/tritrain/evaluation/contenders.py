@@ -8,11 +8,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from tritrain.errors import InputError
-from tritrain.features.encoders import take_rows
-from tritrain.features.rows import Rows, blocks
+from tritrain.features.rows import Rows
 from tritrain.methods.core.method import Method
 from tritrain.methods.registry import METHODS, REGRESSORS, plain_method
-from tritrain.targets import UNLABELED
 
 
 class Lineup(NamedTuple):
@@ -79,7 +77,10 @@ class Contender:
 
     def fitted(self, train: Rows, y: np.ndarray, is_labeled: np.ndarray) -> Any:
         """A copy of an outside estimator."""
-        seen, estimator = np.flatnonzero(self.semi_supervised | is_labeled), _changed(self.estimator, {})
+        seen, estimator = (
+            np.flatnonzero(self.semi_supervised | is_labeled),
+            _changed(self.estimator, {}),
+        )
         estimator.fit(self.inputs(train.take(seen), train), y[seen])
         return estimator
 

@@ -64,20 +64,29 @@ class ClassContest(Contest):
 
 @dataclass(frozen=True)
 class TagContest(Contest):
-    """Every contender gives the tags whose chance passes the cut that suits its training rows."""
+    """Every contender gives the tags whose chance passes the cut that suits its training rows.
+
+    The truth has one more column than there are `tags`, for those that only test rows have.
+    """
 
     task, metrics = "tags", ("micro_f1", "macro_f1")
 
     tags: tuple[object, ...]
 
     def answer(self, contender: Contender, fold: Fold) -> np.ndarray:
-        labeled, sample = np.flatnonzero(fold.is_shown), fold.train.take(fixed_sample(len(fold.train)))
+        labeled, sample = (
+            np.flatnonzero(fold.is_shown),
+            fold.train.take(fixed_sample(len(fold.train))),
+        )
+        has = fold.truth[labeled, :-1]
         if contender.is_ours:
-            found = learn_tags(contender.estimator, fold.train, labeled, fold.truth[labeled], self.tags)
+            found = learn_tags(contender.estimator, fold.train, labeled, has, self.tags)
             usual, chances = (predict_rows(found.model, rows) for rows in (sample, fold.test))
         else:
-            usual, chances = _one_against_the_rest(contender, fold, [sample, fold.test])
-        return chances >= best_cut(usual + 1e-9)
+            usual, chances = _one_against_the_rest(
+                contender, fold._replace(truth=fold.truth[:, :-1]), [sample, fold.test]
+            )
+        return np.pad(chances >= best_cut(usual + 1e-9), ((0, 0), (0, 1)))
 
     def score(self, truth: np.ndarray, answers: np.ndarray) -> list[float]:
         hits, sizes = (truth & answers).sum(axis=0), truth.sum(axis=0) + answers.sum(axis=0)

@@ -104,7 +104,9 @@ class Experiment:
             if store is not None:  # A failure is not kept, so that it is tried again.
                 store.update({keys[r]: o for r, o in finished.items() if not isinstance(o, str)})
             report(len(outcomes), len(runs))
-        rows = [_row(run, n_labels[run.table, run.size], outcomes[run], self.metrics) for run in runs]
+        rows = [
+            _row(run, n_labels[run.table, run.size], outcomes[run], self.metrics) for run in runs
+        ]
         return pd.DataFrame(rows), notes
 
     def _plan(self) -> tuple[dict[tuple[str, Size], int], list[str]]:
@@ -122,7 +124,8 @@ class Experiment:
             if unfit:
                 reason = (
                     f"{problem.name} cannot be run with {unfit} labels. It takes from "
-                    f"{fewest}{', one for each class,' * (problem.n_classes > 1)} to the {available:,} it trains on."
+                    f"{fewest}{', one for each class,' * (problem.n_classes > 1)} "
+                    f"to the {available:,} it trains on."
                 )
                 if not fit:
                     raise InputError(f"{reason} Choose other rates or counts.")

@@ -11,16 +11,16 @@ import numpy as np
 from tritrain.columns import ColumnOptions
 from tritrain.errors import InputError
 from tritrain.evaluation.comparison import Design
-from tritrain.evaluation.problems import make_problem, problem_of
-from tritrain.targets.base import Labels
 from tritrain.evaluation.output.figures import rank_figure, score_figure
 from tritrain.evaluation.output.folder import Execution, ResultFolder
 from tritrain.evaluation.output.text import comparison_tables
+from tritrain.evaluation.problems import make_problem, problem_of
 from tritrain.evaluation.protocol import Problem
 from tritrain.tables import ReadOptions, read_table
 from tritrain.tables.names import find_column
 from tritrain.tables.sources import stem_of
 from tritrain.targets import UNKNOWN, UNLABELED
+from tritrain.targets.base import Labels
 from tritrain.targets.classes import ClassLabels
 from tritrain.workflow.table.dataset import Dataset, columns_in, labels_in
 

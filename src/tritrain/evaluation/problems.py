@@ -12,10 +12,10 @@ from tritrain.evaluation.contests import AmountContest, TagContest
 from tritrain.evaluation.protocol import Problem
 from tritrain.features.encoders import CheckedX, as_table, take_rows
 from tritrain.targets import UNLABELED
-from tritrain.targets.amounts.reading import AmountLabels
+from tritrain.targets.amounts.target import AmountLabels
 from tritrain.targets.arrays import EncodedY, encode_target, is_continuous, require_classes
 from tritrain.targets.base import Labels
-from tritrain.targets.reading import read_labels, require_no_tags
+from tritrain.targets.reading import read_labels, require_task
 from tritrain.targets.tags.reading import TagLabels
 
 
@@ -35,12 +35,14 @@ def make_problem(
     if task == "classes" or not (task or is_continuous(ys[0])):
         problem = _of_classes(name, tables, ys, unlabeled, *about)
         if task is None:
-            require_no_tags(_as_cells(ys[0]), options)
+            require_task(_as_cells(ys[0]), options)
         return problem
     cells = list(map(_as_cells, ys))
     for table, labels in zip(tables, cells, strict=True):
         _require_same_length(name, table, len(labels))
-    labels = read_labels(cells[0], ColumnOptions(task=task or "amounts", unlabeled=options.unlabeled))
+    labels = read_labels(
+        cells[0], ColumnOptions(task=task or "amounts", unlabeled=options.unlabeled)
+    )
     test = (tables[1], cells[1]) if len(tables) > 1 else None
     return problem_of(name, tables[0], labels, test, *about)
 
@@ -60,7 +62,6 @@ def problem_of(
     contest: TagContest | AmountContest
     if isinstance(labels, TagLabels):
         is_tested, has, n_unknown = labels.target.read(cells)
-        # The last column stands for the tags that no training row has, which are always missed.
         known = np.pad(labels.sets[labels.codes], ((0, 0), (0, 1)))
         truth = np.vstack([known, np.column_stack([has, n_unknown > 0])])
         contest = TagContest(labels.target.tags)
@@ -68,7 +69,7 @@ def problem_of(
         assert isinstance(labels, AmountLabels)
         values = labels.target.values(cells)
         is_tested, contest = ~np.isnan(values), AmountContest()
-        truth = np.append(labels.values, values[is_tested])
+        truth = np.append(labels.amounts, values[is_tested])
     if test is not None and not is_tested.any():
         raise InputError(f"No test row of {name} is labeled.")
     codes = np.append(np.where(labels.is_labeled, 0, UNLABELED), np.zeros(is_tested.sum(), int))

@@ -11,7 +11,7 @@ from sklearn.utils import check_consistent_length, check_random_state
 from tritrain.errors import InputError
 from tritrain.methods.core.parameters import whole_number
 from tritrain.targets import UNLABELED
-from tritrain.targets.arrays import encode_target
+from tritrain.targets.arrays import as_amounts, encode_target, is_continuous
 from tritrain.trust.folds import assign_folds, size_bands
 
 
@@ -71,7 +71,6 @@ class LabeledKFold(BaseCrossValidator):
 
 
 def _strata(y: Any, unlabeled: Any, n_splits: int) -> np.ndarray:
-    values = pd.Series(np.ravel(y)).infer_objects().to_numpy()
-    if values.dtype.kind == "f" and np.any(values - np.floor(values) > 0):
-        return size_bands(values, n_splits)
+    if is_continuous(y):
+        return size_bands(as_amounts(y), n_splits)
     return encode_target(y, unlabeled).codes

@@ -60,6 +60,12 @@ def as_amounts(y: Any) -> np.ndarray:
     return amounts
 
 
+def is_continuous(y: Any) -> bool:
+    """Whether `y` has fractions, and so cannot be classes."""
+    values = pd.Series(_as_vector(y)).infer_objects().to_numpy()
+    return values.dtype.kind == "f" and bool(np.any(values - np.floor(values) > 0))
+
+
 def require_classes(n_classes: int) -> None:
     """Refuse a target that there is nothing to learn from."""
     if n_classes < 2:

@@ -47,12 +47,8 @@ def read_labels(
             "--task classes if its values are classes."
         )
         return replace(labels, notes=[note, *labels.notes])
-    if not (options.task or is_categorical) and (example := like_tags(cells, options, named)):
-        raise InputError(
-            f"The target {str(cells.name)!r} has labels such as {quoted([example])}, which look "
-            "like several tags each. Pass --task tags if a row can have several, or --task classes "
-            "if each label is one class."
-        )
+    if not (options.task or is_categorical):
+        require_task(cells, options, named)
     return read_classes(
         cells,
         options,
@@ -61,3 +57,13 @@ def read_labels(
         n_rows=n_rows,
         named=named,
     )
+
+
+def require_task(cells: pd.Series, options: ColumnOptions, named: Sequence[Any] = ()) -> None:
+    """Ask, if the labels look like tags."""
+    if example := like_tags(cells, options, named):
+        raise InputError(
+            f"The target {str(cells.name)!r} has labels such as {quoted([example])}, which look "
+            "like several tags each. Pass --task tags if a row can have several, or --task classes "
+            "if each label is one class."
+        )

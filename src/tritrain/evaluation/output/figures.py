@@ -17,7 +17,13 @@ from tritrain.evaluation.output.text import METRIC_NAMES, describe_size, distinc
 Cells = list[dict[str, Any]]
 
 _MARKERS = "osD^vPX"
-_BASELINE_DASHES = {"single": ":", "forest": "--", "logistic": "-.", "self-training": ":", "ridge": "-."}
+_BASELINE_DASHES = {
+    "single": ":",
+    "forest": "--",
+    "logistic": "-.",
+    "self-training": ":",
+    "ridge": "-.",
+}
 _LONGEST_NAME = 36
 
 

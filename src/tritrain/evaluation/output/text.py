@@ -3,7 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-METRIC_NAMES = {"accuracy": "Accuracy", "macro_f1": "Macro-F1", "micro_f1": "Micro-F1", "r2": "R²", "d2": "D²"}
+METRIC_NAMES = {
+    "accuracy": "Accuracy",
+    "macro_f1": "Macro-F1",
+    "micro_f1": "Micro-F1",
+    "r2": "R²",
+    "d2": "D²",
+}
 
 Summary = dict[str, Any]
 

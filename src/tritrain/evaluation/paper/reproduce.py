@@ -37,7 +37,9 @@ def reproduce(
     ]
     comparison = folder.run(paper_experiment(problems, methods, settings, ablation, repeats, seed))
     summary = paper_summary(comparison)
-    runs = comparison.runs.assign(**{metric: 100 * comparison.runs[metric] for metric in ClassContest.metrics})
+    runs = comparison.runs.assign(
+        **{metric: 100 * comparison.runs[metric] for metric in ClassContest.metrics}
+    )
     figures = {"figure-2": score_figure(summary["cells"], "macro_f1", scale=1)}
     outputs = folder.write(summary["cells"], runs, paper_tables(summary), figures)
     return {**summary, "outputs": outputs}

@@ -13,8 +13,8 @@ import pandas as pd
 from sklearn.base import clone
 
 from tritrain.evaluation.contenders import Contender, choose_contenders
-from tritrain.evaluation.experiment import Experiment
 from tritrain.evaluation.contests import ClassContest
+from tritrain.evaluation.experiment import Experiment
 from tritrain.evaluation.protocol import Problem, Protocol, Size
 from tritrain.evaluation.results import Comparison, records
 
@@ -120,7 +120,9 @@ def paper_summary(comparison: Comparison) -> dict[str, Any]:
     methods = list(cells["method"].unique())
 
     # A repeat's cells share test rows, so the independent observations are the repeats' means.
-    means = 100 * comparison.runs.groupby(["repeat", "method"])[list(ClassContest.metrics)].mean(skipna=False)
+    means = 100 * comparison.runs.groupby(["repeat", "method"])[list(ClassContest.metrics)].mean(
+        skipna=False
+    )
     accuracy, macro_f1 = (means[metric].unstack() for metric in ClassContest.metrics)
     overall = {
         "accuracy": accuracy[methods].mean(skipna=False),

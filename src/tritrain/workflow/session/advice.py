@@ -6,7 +6,9 @@ _WORTH_IT, _SLIGHT = 0.03, 0.015
 _FEWEST_PER_CLASS, _FEWEST = 5, 30
 
 
-def advice(task: str, counts: dict[str, int], n_labeled: int, n_open: int, gain: float | None) -> tuple[str, str]:
+def advice(
+    task: str, counts: dict[str, int], n_labeled: int, n_open: int, gain: float | None
+) -> tuple[str, str]:
     """A word (start, continue, slowing or stop), and a sentence for whoever labels.
 
     >>> advice("classes", {"paid": 40, "late": 20}, 60, 900, 0.052)

@@ -53,7 +53,9 @@ class NameGuesses(Guesses):
         if isinstance(self.target, Tags):
             found = TagScores.of(scores)
             (has, codes), confidence = distinct_sets(found.chosen), found.confidence
-            sets = [tuple(sorted(np.compress(row, names).tolist(), key=str.casefold)) for row in has]
+            sets = [
+                tuple(sorted(np.compress(row, names).tolist(), key=str.casefold)) for row in has
+            ]
         else:
             codes, confidence = scores.argmax(axis=1), scores.max(axis=1)
             sets = [(name,) for name in names]

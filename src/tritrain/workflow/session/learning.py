@@ -11,7 +11,6 @@ import pandas as pd
 from tritrain.learners.blas import one_blas_thread
 from tritrain.model.table_model import TableModel
 from tritrain.report.sentences import Summary
-from tritrain.targets.base import name_of
 from tritrain.trust.sampling.drawn import CHECK_EVERY
 from tritrain.workflow.delivery.answers import Tally
 from tritrain.workflow.session.background import Worker

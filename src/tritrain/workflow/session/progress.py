@@ -3,7 +3,7 @@
 from typing import Any
 
 from tritrain.report.sentences import Summary
-from tritrain.targets.amounts.target import Amounts
+from tritrain.report.wording.amounts import AmountWording
 from tritrain.workflow.session.advice import advice
 from tritrain.workflow.session.learning import Findings
 from tritrain.workflow.session.questions import plain
@@ -13,7 +13,6 @@ from tritrain.workflow.session.saving.book import LabelBook
 _WEAKEST = 3
 _WEAK_BELOW = 0.85
 _MOST_POINTS = 120
-_INTERVAL = ("estimate", "low", "high")
 
 
 def progress(book: LabelBook, findings: Findings | None) -> dict[str, Any]:
@@ -43,9 +42,11 @@ def progress(book: LabelBook, findings: Findings | None) -> dict[str, Any]:
         "classes": classes,
         "weakest": sorted(rated, key=lambda each: each["recall"])[:_WEAKEST],
         "accuracy": summary.get("accuracy"),
-        "error": findings and _typical_error(findings),
+        "error": _typical_error(summary),
         "doubts": list(filter(None, map(plain, doubts))),
-        "history": _curve([p for p in book.file.contents.history if p.get("task", "classes") == task]),
+        "history": _curve(
+            [p for p in book.file.contents.history if p.get("task", "classes") == task]
+        ),
         "stage": stage,
         "advice": sentence,
         "suspects": len(open_suspects(book, findings)),
@@ -57,16 +58,15 @@ def curve_point(summary: Summary) -> dict[str, Any]:
     if not (found := summary.get("accuracy") or summary.get("error")):
         return {}
     task = {} if summary["task"] == "classes" else {"task": summary["task"]}
-    figures = {key: float(f"{found[key]:.4g}") for key in _INTERVAL}
+    figures = {key: float(f"{value:.4g}") for key, value in found.items()}
     return {"labeled": summary["labeled"]} | figures | task
 
 
-def _typical_error(findings: Findings) -> dict[str, str] | None:
-    target, summary = findings.guesses.target, findings.summary
-    if not isinstance(target, Amounts) or not summary["error"]:
+def _typical_error(summary: Summary) -> dict[str, str] | None:
+    if not (found := summary.get("error")):
         return None
-    figures = {key: summary["error"][key] for key in _INTERVAL} | {"baseline": summary["baseline"]}
-    return {key: target.spell_gap(value) for key, value in figures.items()}
+    said, figures = AmountWording(summary), found | {"baseline": summary["baseline"]}
+    return {key: said.error(value, found["estimate"]) for key, value in figures.items()}
 
 
 def _curve(history: list[dict[str, Any]]) -> list[dict[str, Any]]:

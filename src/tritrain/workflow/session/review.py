@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from tritrain.errors import InputError
 from tritrain.workflow.session.grid import Grid

@@ -121,7 +121,11 @@ class Session:
                 label = None if text is None else self.book.form.shown(text)
                 if (now := self.book.shown(self._place(row))) not in (seen, label):
                     number = self.grid.row_numbers[row]
-                    state = "lost its label" if now is None else f"was labeled {self.book.label_of(row)!r}"
+                    state = (
+                        "lost its label"
+                        if now is None
+                        else f"was labeled {self.book.label_of(row)!r}"
+                    )
                     raise Conflict(f"Row {number} {state} in another tab, and stays so.")
                 self._change(change, {} if now == label else {row: Mark(text, how)})
                 if how == "review":

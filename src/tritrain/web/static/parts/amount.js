@@ -42,7 +42,12 @@ export function amountPicker(session, onPick, current = null) {
   }
 
   reset(current);
-  const save = h("button", { class: "primary" }, "Save", h("kbd", { "aria-hidden": "true" }, "Enter"));
+  const save = h(
+    "button",
+    { class: "primary" },
+    "Save",
+    h("kbd", { "aria-hidden": "true" }, "Enter"),
+  );
   const buttons = h("div", { class: "amount" }, form({}, submit, input, save), hint);
   return { buttons, input: null, draw() {}, reset, handleKey };
 }

@@ -36,7 +36,11 @@ export async function showDetail(session, id, terms, onChange) {
     h(
       "section",
       { class: "answers" },
-      h("h3", {}, row.label === null ? "Give it a label" : ["Labeled ", labelView(session, row.label)]),
+      h(
+        "h3",
+        {},
+        row.label === null ? "Give it a label" : ["Labeled ", labelView(session, row.label)],
+      ),
       row.likelier &&
         h(
           "p",
@@ -64,11 +68,7 @@ export async function showDetail(session, id, terms, onChange) {
 
 function reasons(session, found) {
   if (!found)
-    return h(
-      "p",
-      { class: "soft" },
-      "The model has no answer yet. It needs more labels first.",
-    );
+    return h("p", { class: "soft" }, "The model has no answer yet. It needs more labels first.");
   const { columns } = session.about;
   const directions = session.noun ? ["for", "against"] : ["raises", "lowers"];
   const hasOneColumn = columns.filter(({ kind }) => kind !== "ignored").length === 1;
@@ -105,7 +105,11 @@ function reasons(session, found) {
       {},
       "The model says ",
       labelView(session, found.predicted),
-      h("span", { class: "soft" }, found.range ? ` likely ${found.range}` : ` ${percent(found.confidence)} sure`),
+      h(
+        "span",
+        { class: "soft" },
+        found.range ? ` likely ${found.range}` : ` ${percent(found.confidence)} sure`,
+      ),
     ),
     h(
       "div",

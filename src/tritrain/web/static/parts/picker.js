@@ -86,7 +86,8 @@ function namePicker(session, onPick, current) {
     input.placeholder = classes.length
       ? `Type to find or add a ${one}`
       : `Type a name for this row’s ${one}`;
-    if (done) fill(done, ticked.length ? "Save" : "No tag", h("kbd", { "aria-hidden": "true" }, "Enter"));
+    if (done)
+      fill(done, ticked.length ? "Save" : "No tag", h("kbd", { "aria-hidden": "true" }, "Enter"));
     buttons.classList.toggle("many", classes.length > DIGITS.length);
     fill(
       buttons,
@@ -129,7 +130,8 @@ function namePicker(session, onPick, current) {
       return true;
     }
     if (isTyping && event.key === "Escape") input.blur();
-    const isOnOwnKey = event.target.matches("a, button, summary") && !buttons.contains(event.target);
+    const isOnOwnKey =
+      event.target.matches("a, button, summary") && !buttons.contains(event.target);
     if (areTags && event.key === "Enter" && !isOnOwnKey) {
       event.preventDefault();
       if (!event.repeat) submit();
@@ -147,5 +149,11 @@ function namePicker(session, onPick, current) {
   }
 
   draw();
-  return { buttons, input: [h("div", { class: "typing" }, input, hint), done], draw, reset, handleKey };
+  return {
+    buttons,
+    input: [h("div", { class: "typing" }, input, hint), done],
+    draw,
+    reset,
+    handleKey,
+  };
 }

@@ -8,7 +8,10 @@ const TITLES = {
   tags: "Other rows with every tag right",
   amounts: "Typical error on the other rows",
 };
-const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 2 });
+const compact = new Intl.NumberFormat("en-US", {
+  notation: "compact",
+  maximumSignificantDigits: 2,
+});
 
 let showsDoubts = false;
 
@@ -60,12 +63,7 @@ function headline({ accuracy, error, doubts }) {
   if (!found) return [h("p", { class: "figure none" }, "Not known yet"), why];
   const range = h("span", {}, `likely ${show(found.low)} to ${show(found.high)}`);
   return [
-    h(
-      "p",
-      { class: "figure", title: "The range is a 95% interval." },
-      show(found.estimate),
-      range,
-    ),
+    h("p", { class: "figure", title: "The range is a 95% interval." }, show(found.estimate), range),
     error && h("p", { class: "soft small" }, `Always answering the median: ${error.baseline}.`),
     why,
   ];
@@ -81,9 +79,7 @@ function curve(points, areErrors) {
     left + ((width - left - 5) * (labeled - first.labeled)) / (last.labeled - first.labeled);
   const y = (value) => top + ((height - top - bottom) * (ceiling - value)) / (ceiling - floor);
   const line = (key) => points.map((point) => `${x(point.labeled)},${y(point[key])}`);
-  const said = [first, last].map(
-    (point) => `${show(point.estimate)} with ${point.labeled} labels`,
-  );
+  const said = [first, last].map((point) => `${show(point.estimate)} with ${point.labeled} labels`);
   return svg(
     "svg",
     {

@@ -90,7 +90,12 @@ export function columnsScreen({ session, load }) {
         h("table", { class: "stacked columns" }, h("thead", {}, head), h("tbody", {}, rows)),
       ),
     ),
-    h("section", {}, h("h2", {}, `The labels in “${session.about.target}”`), taskSwitch(session, load)),
+    h(
+      "section",
+      {},
+      h("h2", {}, `The labels in “${session.about.target}”`),
+      taskSwitch(session, load),
+    ),
     notes.length &&
       h(
         "section",

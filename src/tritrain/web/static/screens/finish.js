@@ -123,44 +123,45 @@ export function finishScreen({ session, signal }) {
     form(
       { class: "card finish" },
       submit,
-      session.noun && h(
-        "fieldset",
-        {},
-        h("legend", {}, "Which rows should the model fill in?"),
+      session.noun &&
         h(
-          "div",
-          { class: "check" },
-          radio("all"),
+          "fieldset",
+          {},
+          h("legend", {}, "Which rows should the model fill in?"),
           h(
             "div",
-            {},
-            h("label", { for: "all" }, "All of them"),
-            h("small", {}, "Each gets a confidence, so you can check the least sure."),
-          ),
-        ),
-        h(
-          "div",
-          { class: "check" },
-          promised,
-          h(
-            "div",
-            {},
-            h("label", { for: "promise" }, "Only those it can promise: at most "),
-            select(
-              { "aria-label": "The share that may be wrong" },
-              LIMITS,
-              limit,
-              (share) => ((limit = share), (promised.checked = true)),
-            ),
-            " wrong",
+            { class: "check" },
+            radio("all"),
             h(
-              "small",
+              "div",
               {},
-              "The others stay blank. The promise rests on the random rows that you labeled.",
+              h("label", { for: "all" }, "All of them"),
+              h("small", {}, "Each gets a confidence, so you can check the least sure."),
+            ),
+          ),
+          h(
+            "div",
+            { class: "check" },
+            promised,
+            h(
+              "div",
+              {},
+              h("label", { for: "promise" }, "Only those it can promise: at most "),
+              select(
+                { "aria-label": "The share that may be wrong" },
+                LIMITS,
+                limit,
+                (share) => ((limit = share), (promised.checked = true)),
+              ),
+              " wrong",
+              h(
+                "small",
+                {},
+                "The others stay blank. The promise rests on the random rows that you labeled.",
+              ),
             ),
           ),
         ),
-      ),
       session.noun
         ? h(
             "label",

@@ -84,7 +84,9 @@ class LabelBook:
 
     def having(self, name: str) -> np.ndarray:
         """The rows that are labeled with this class or tag."""
-        return np.array([name in self._names_in(label) for label in self.labels] + [False])[self.codes]
+        return np.array([name in self._names_in(label) for label in self.labels] + [False])[
+            self.codes
+        ]
 
     def shown(self, place: int) -> Shown | None:
         return None if (label := self.label_of(place)) is None else self.form.shown(label)
@@ -135,7 +137,10 @@ class LabelBook:
         renamed = cache(lambda label: self.form.renamed(label, old, new))
         rank = {place: i for i, place in enumerate(self.marks)}
         marks = {
-            place: Mark(renamed(self.labels[self.codes[place]]), self.marks[place].how if place in self.marks else "table")
+            place: Mark(
+                renamed(self.labels[self.codes[place]]),
+                self.marks[place].how if place in self.marks else "table",
+            )
             for place in sorted(places, key=lambda place: rank.get(place, -1))
         }
         is_merge = new != old and new in self.counts

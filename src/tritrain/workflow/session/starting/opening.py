@@ -13,6 +13,7 @@ from tritrain.tables import ReadOptions, Table
 from tritrain.tables.cells import Cells, spell, spread
 from tritrain.tables.names import added_columns
 from tritrain.tables.sources import open_source
+from tritrain.targets.amounts.target import Amounts
 from tritrain.targets.base import Labels
 from tritrain.targets.classes import has_label
 from tritrain.workflow.labeler import Labeler
@@ -47,6 +48,8 @@ class OpenTable:
         """Any question about the table is raised here."""
         state = Labeler(entry.data, target, **{**options, "encoder": "words"}).state
         target, options = state.origin.target, {**options, "task": state.labels.target.task}
+        if _takes_decimal_point(state):
+            options["decimal"] = "."
         state = state.with_options(**_about_labels(options))
         table = state.origin.whole(state.edits)
         own = labels_in(table, target, state.recipe.columns, named=state.named)
@@ -127,8 +130,17 @@ def _about_labels(options: Options) -> dict[str, Any]:
     """Once the table's own labels have passed, a class that is named on the page is no question."""
     return {
         "task": options["task"],
+        "decimal": options.get("decimal"),
         "unlabeled": options.get("unlabeled") or "",
     }
+
+
+def _takes_decimal_point(state: TableState) -> bool:
+    """Where nothing speaks for a decimal comma, an amount that is typed as 1,200 has thousands."""
+    target, columns = state.labels.target, state.dataset.schema.columns
+    if not isinstance(target, Amounts) or state.recipe.columns.decimal:
+        return False
+    return "," not in [target.notation.decimal, *(getattr(c, "convention", ".") for c in columns)]
 
 
 def _examples(column: pd.Series) -> list[str]:
