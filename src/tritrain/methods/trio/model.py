@@ -13,8 +13,8 @@ from tritrain.learners.trees.tree import Trees
 from tritrain.methods.core.task import Member
 from tritrain.methods.trio.members import Blend, ForestMember, as_probabilities
 
-_QUORUMS = 0.93, 0.97, 0.999
-_FEWEST_IN_CLASS, _LEAST_COVERED = 20, 0.4
+_QUORUMS = 0.999, 0.97, 0.93, 0.85
+_FEWEST_IN_CLASS, _LEAST_COVERED, _ENOUGH_COVERED = 20, 0.4, 0.95
 _MOST_MOVED = 0.003  # The mean change of a probability, on the rows that a quorum answers.
 
 
@@ -57,14 +57,14 @@ class TrioModel:
         return softmax(self.slope * as_probabilities(opinion * self.class_weights))
 
     def with_quorum(self, rows: Rows) -> Self:
-        """With the lowest quorum that changes no answer for these rows, and hardly a confidence.
+        """With a quorum that changes no answer for these rows, and hardly a confidence.
 
         The trees must not have seen their labels.
         """
         if (trees := next(_raw_forests(self.blend), None)) is None:
             return self
         votes, opinion = trees.probabilities(rows.matrix), self._opinion(rows)
-        whole = self.sharpened(opinion)
+        whole, model = self.sharpened(opinion), self
         for share in _QUORUMS:
             agree = votes >= share
             counts = agree.sum(axis=0)
@@ -77,8 +77,10 @@ class TrioModel:
                 and np.array_equal(short.argmax(axis=1), long.argmax(axis=1))
                 and np.abs(short - long).max(axis=1).mean() <= _MOST_MOVED
             ):
-                return replace(self, quorum=quorum)
-        return self
+                model = replace(self, quorum=quorum)
+            if is_settled.mean() >= _ENOUGH_COVERED:
+                break
+        return model
 
     def _opinion(self, rows: Rows) -> np.ndarray:
         # Fresh blocks, so that their coordinates stay in the cache and are then let go.
