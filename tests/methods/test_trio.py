@@ -71,6 +71,30 @@ def test_a_slanted_boundary_between_correlated_columns():
     assert accuracy(X, y, truth) > forest_accuracy(X, y, truth) + 0.15
 
 
+def test_codes_given_as_numbers_do_as_well_as_categories():
+    gaps = []
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        X = rng.integers(6, size=(800, 4))
+        score = sum(rng.normal(size=6)[column] for column in X.T)
+        truth = (score > np.median(score)).astype(int)
+        y, named = keep_first(truth, 80), pd.DataFrame(X).astype("category")
+        gaps.append(accuracy(X, y, truth) - accuracy(named, y, truth))
+    assert np.mean(gaps) > -0.015
+
+
+def test_ranges_of_one_score_need_a_third_of_a_forests_labels():
+    gaps = []
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(800, 6))
+        score = X @ [1, 0.8, 0.5, 0.3, 0, 0] + 0.3 * rng.normal(size=800)
+        truth = np.array([2, 0, 3, 1])[np.searchsorted([-1, 0, 1], score)]
+        ours = accuracy(X, keep_first(truth, 50), truth)
+        gaps.append(ours - forest_accuracy(X, keep_first(truth, 150), truth))
+    assert np.mean(gaps) > 0.05
+
+
 def test_a_rare_class_is_predicted_nearly_as_often_as_the_best_rule_does():
     truth, ours, best = np.repeat([0, 1, 0, 1], [55, 5, 825, 115]), [], []
     for seed in range(8):
@@ -168,10 +192,10 @@ def test_refits_share_a_geometry_that_knows_no_label():
     rows, method = Rows.fit(X), TrioClassifier(random_state=0)
     method.learn(rows, keep_first(1 - truth, 80), 2)
     geometry = Geometry.of(rows)
-    diffusion = geometry.diffusion(rows)
+    clusters = geometry.clusters(rows)
     refit = method.learn(rows, keep_first(truth, 30), 2).model
     assert Geometry.of(rows) is geometry
-    assert geometry.diffusion(rows) is diffusion
+    assert geometry.clusters(rows) is clusters
     assert_array_equal(refit.probabilities(rows), fit(X, keep_first(truth, 30)).predict_proba(X))
 
 

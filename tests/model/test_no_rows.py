@@ -17,6 +17,7 @@ from tritrain.features.rows import Rows
 from tritrain.features.views import MEANING, column_view
 from tritrain.learners.graphs.diffusion import DiffusionMap
 from tritrain.learners.graphs.local_means import local_means
+from tritrain.learners.mixtures import Mixtures
 from tritrain.methods.registry import METHODS, make_method
 from tritrain.methods.trio.geometry import Geometry
 from tritrain.methods.trio.members import KernelMember, LinearMember
@@ -48,14 +49,16 @@ def stored_points(model, rows):
     """Each set of points in the model, and the table's rows in the same coordinates."""
     for part in parts(model.model_):
         if isinstance(part, KernelMember) and not isinstance(
-            part.feature_map.projection, DiffusionMap
+            part.feature_map.projection, DiffusionMap | Mixtures
         ):
             yield part.ridge.centers, part.feature_map.points(rows)
         if isinstance(part, LinearMember):
             fit = part.discriminant
             yield fit.centers, part.feature_map.points(rows) @ fit.whitener
         if isinstance(part, Geometry):
-            yield part.diffusion(rows).anchors, part.place(rows, "principal")
+            diffusion, mixtures = part.clusters(rows)
+            yield diffusion.anchors, part.place(rows, "principal")
+            yield mixtures.means, part.place(rows, "principal")
 
 
 @pytest.mark.parametrize("copies", [1, 3])

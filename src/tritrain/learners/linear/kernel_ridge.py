@@ -71,13 +71,13 @@ class KernelRidge:
         intercept = mean + _INTERCEPT * coefficients.sum(axis=(0, 1))
         return cls(centers, squarings, coefficients, intercept)
 
-    def summarized(self, points: np.ndarray, rng: np.random.Generator) -> Self:
+    def summarized(self, points: np.ndarray, rng: np.random.Generator, fewest: int = 0) -> Self:
         """Nearly the same function on fewer centers, each a mean of several of these points.
 
         The new centers lie by the old ones that matter most, and the function is projected onto
         them (the reduced set method: Burges, 1996).
         """
-        count = max(int(_KEPT_SHARE * len(self.centers)), _FEWEST_KEPT)
+        count = max(int(_KEPT_SHARE * len(self.centers)), _FEWEST_KEPT, fewest)
         sizes = np.abs(self.coefficients).sum(axis=(0, 2)) * rng.uniform(0.3, 1, len(self.centers))
         kept = self.centers[np.argsort(-sizes.round(9), kind="stable")[:count]]
         centers = local_means(kept, np.vstack([self.centers, points]), rng)

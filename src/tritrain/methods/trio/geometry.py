@@ -11,6 +11,7 @@ from tritrain.learners.codes import Codes
 from tritrain.learners.compiled import kernel
 from tritrain.learners.graphs.diffusion import DiffusionMap
 from tritrain.learners.linear.split_points import Points, SplitPoints, axes_of, blanked, take
+from tritrain.learners.mixtures import Mixtures
 from tritrain.learners.threads import cached_property
 from tritrain.learners.warp import RankWarp
 
@@ -125,15 +126,16 @@ class Geometry:
         whitening = Projection.fit(plain, axes / deviations)
         return cls(scaling, principal, whitening)
 
-    def diffusion(self, rows: Rows) -> DiffusionMap:
-        """Kept apart, since its anchors resemble rows and few models need to hold them."""
+    def clusters(self, rows: Rows) -> tuple[DiffusionMap, Mixtures]:
+        """Kept apart, since their centers resemble rows and few models need to hold them."""
 
-        def fit() -> DiffusionMap:
+        def fit() -> tuple[DiffusionMap, Mixtures]:
             if self.is_wide and len(rows) <= _MOST_ROWS_IF_WIDE:  # Then all folds can share these.
                 self.place(rows, "principal"), self.place(rows, "whitened")
-            return DiffusionMap.fit(self.place(rows.take(_sample(rows)), "principal"))
+            points = self.place(rows.take(_sample(rows)), "principal")
+            return DiffusionMap.fit(points), Mixtures.fit(points)
 
-        return rows.cached("diffusion", fit)
+        return rows.cached("clusters", fit)
 
     def place(self, rows: Rows, space: Space) -> np.ndarray:
         """The rows' coordinates in one space. The members that need them share one copy."""

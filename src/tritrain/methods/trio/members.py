@@ -13,6 +13,8 @@ from tritrain.learners.graphs.diffusion import DiffusionMap
 from tritrain.learners.graphs.local_means import widened
 from tritrain.learners.linear.discriminant import Discriminant
 from tritrain.learners.linear.kernel_ridge import KernelRidge, Shape
+from tritrain.learners.linear.ordinal import Ordinal
+from tritrain.learners.mixtures import Mixtures
 from tritrain.learners.trees.forest import grow_forest
 from tritrain.learners.trees.ranks import rank_columns
 from tritrain.learners.trees.tree import Trees
@@ -21,6 +23,7 @@ from tritrain.methods.trio.geometry import SCALED_SPACES, Geometry, Projection, 
 
 _PSEUDO_LABELS_PER_TREE = 0.4
 _PSEUDO_NOISE = 0.1
+_CENTERS_PER_CLASS, _MOST_CENTERS = 12, 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +32,7 @@ class FeatureMap:
 
     geometry: Geometry
     space: Space
-    projection: Projection | DiffusionMap | None = None
+    projection: Projection | DiffusionMap | Mixtures | None = None
 
     def points(self, rows: Rows, index: np.ndarray | slice = slice(None)) -> np.ndarray:
         geometry, projection = self.geometry, self.projection
@@ -77,7 +80,7 @@ class ForestLearner:
 
 @dataclass(frozen=True)
 class FixedLearner:
-    """Keeps its fit on the given labels. Pseudo-labels would only blur a greedy tree's cuts."""
+    """Keeps its fit on the given labels, where pseudo-labels would only blur it."""
 
     member: Member
 
@@ -94,7 +97,9 @@ class KernelMember:
         return as_probabilities(self.ridge.predict(self.feature_map.points(rows)))
 
     def summarized(self, rows: Rows, rng: np.random.Generator) -> Self:
-        return replace(self, ridge=self.ridge.summarized(self.feature_map.points(rows), rng))
+        fewest = min(_CENTERS_PER_CLASS * len(self.ridge.intercept), _MOST_CENTERS)
+        ridge = self.ridge.summarized(self.feature_map.points(rows), rng, fewest)
+        return replace(self, ridge=ridge)
 
 
 @dataclass(frozen=True)
@@ -138,6 +143,15 @@ class LinearLearner:
         memberships = np.eye(n_classes)[sample.labels] * sample.weights_or_ones()[:, None]
         points = self.feature_map.points(rows, sample.index)
         return LinearMember(self.feature_map, Discriminant.fit(points, memberships, self.shrinkage))
+
+
+@dataclass(frozen=True, eq=False)
+class OrdinalMember:
+    feature_map: FeatureMap
+    ordinal: Ordinal
+
+    def probabilities(self, rows: Rows) -> np.ndarray:
+        return self.ordinal.probabilities(self.feature_map.points(rows))
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from tritrain.learners.class_shares import estimate_shares, with_shares
+from tritrain.learners.class_shares import estimate_shares, pooled_shares, with_shares
 from tritrain.learners.softmax import softmax
 from tritrain.methods.core.rounds import Decision, MemberState, Peers
 from tritrain.methods.core.task import Sample, Task
+from tritrain.methods.trio.class_weights import SHARPNESS
 from tritrain.methods.trio.selection import Chosen, held_out, tested
 
 SUREST = 0.7  # The share of each class that is offered.
 PULL = 0.8  # How far the pseudo-labels' class shares move toward the estimated ones.
 ENOUGH_LABELS = "there are so many labels that pseudo-labels would add nothing"
 
-_SHARPNESS = 12
 _HEAVIEST = 0.9  # A pseudo-label always weighs less than a given one.
 
 
@@ -42,11 +42,13 @@ class TrioRules:
         return Decision(Sample(taken.index, taken.labels, each), offered=len(offer))
 
     def _offer(self, opinion: np.ndarray) -> Sample:
-        if self.shares is None:  # Only the first opinion is like the held-out answers.
-            self.shares = estimate_shares(held_out(self.ensemble), self.labels, opinion)
-        beliefs = softmax(_SHARPNESS * opinion)
-        # Left to themselves, pseudo-labels favor common classes until a rare one fades away.
         counts = np.bincount(self.labels, minlength=self.task.n_classes)
+        if self.shares is None:  # Only the first opinion is like the held-out answers.
+            shares = estimate_shares(held_out(self.ensemble), self.labels, opinion)
+            shares *= np.where(counts > 0, pooled_shares(counts) / (counts + 0.5), 1e-3)
+            self.shares = shares / shares.sum()
+        beliefs = softmax(SHARPNESS * opinion)
+        # Left to themselves, pseudo-labels favor common classes until a rare one fades away.
         pull = PULL * counts / (counts + 1)  # One or two labels say little about a share.
         goal = self.shares**pull * beliefs.mean(axis=0) ** (1 - pull)
         beliefs = with_shares(beliefs, goal / goal.sum())

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tritrain.learners.linear.relevance import explained_shares
 from tritrain.learners.linear.split_points import axes_of
 from tritrain.learners.trees.forest import column_use
 from tritrain.learners.trees.tree import Trees
@@ -31,13 +32,9 @@ def separating_map(task: Task, geometry: Geometry, sample: Sample) -> FeatureMap
         (geometry, "labeled", task.labeled.index.tobytes()),
         lambda: FeatureMap(geometry, "rank-scaled").points(task.rows, task.labeled.index),
     )
-    is_class = np.zeros((task.n_classes, len(points)))  # Rows outside the sample have no class.
-    is_class[sample.labels, task.labeled.index.searchsorted(sample.index)] = 1
-    sums, counts = is_class @ points, is_class.sum(axis=1)
-    mean = sums.sum(axis=0) / len(sample)
-    between = (1 / np.maximum(counts, 1)) @ (sums - np.outer(counts, mean)) ** 2
-    squares = np.einsum("i,ij,ij->j", is_class.sum(axis=0), points, points)
-    explained = between / (np.maximum(squares - len(sample) * mean**2, 0) + 1e-9)
+    is_class = np.zeros((len(points), task.n_classes))  # Rows outside the sample have no class.
+    is_class[task.labeled.index.searchsorted(sample.index), sample.labels] = 1
+    explained = explained_shares(points, is_class)
     by_chance = (task.n_classes - 1) / len(sample)
     return _scaled_map(task, geometry, np.sqrt(explained + by_chance / 2), _STRETCH)
 

@@ -1,13 +1,13 @@
 """Member selection: candidates are weighted by their answers for labels that they did not see."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
-from tritrain.learners.evidence import evidence
 from tritrain.learners.graphs.diffusion import DiffusionMap
+from tritrain.learners.mixtures import Mixtures
 from tritrain.learners.softmax import softmax
 from tritrain.learners.threads import cached_property
 from tritrain.learners.trees.forest import grow_forest
@@ -18,12 +18,20 @@ from tritrain.methods.trio.geometry import Geometry
 from tritrain.methods.trio.members import Blend, BlendLearner, FeatureMap
 
 MOST_TESTED = 500
-TRUST_IN_MIXTURES = 0.45  # Tempers the evidence, since a blend beats its best part.
+TRUST = 2.65  # In held-out answers, against head starts.
 
 _FOLDS = 8
-_MIXING_STEPS = 4
 _GREEDY_TREES = 24
+_USUAL_LABELS = 50
+_WIDE = 300
 _NEGLIGIBLE = 0.15  # Of the largest weight.
+
+
+class HeadStart(NamedTuple):
+    """The logarithm of a prior weight with 50 labels, and its rise with the logarithm of theirs."""
+
+    usual: float
+    rise: float
 
 
 @dataclass(frozen=True)
@@ -33,13 +41,13 @@ class Candidate:
     learner: Learner
     member: Member
     held_out: np.ndarray
+    merit: float  # The logarithm of its weight, before the weights are made to sum to 1.
 
 
 @dataclass(frozen=True)
 class Part:
     """All that Trio knows about one kind of member."""
 
-    log_prior: float
     select: Callable[["Selection"], Candidate]
     most_rows: int  # Pseudo-labels top the given labels up to this many.
     pseudo_weight: float  # Of all its pseudo-labels together, in given labels.
@@ -61,38 +69,39 @@ def tested(task: Task) -> Sample:
 
 
 class Selection:
-    def __init__(self, task: Task, geometry: Geometry, diffusion: DiffusionMap) -> None:
-        self.task, self.geometry, self.diffusion = task, geometry, diffusion
+    def __init__(
+        self, task: Task, geometry: Geometry, diffusion: DiffusionMap, mixtures: Mixtures
+    ) -> None:
+        self.task, self.geometry, self.diffusion, self.mixtures = (
+            task,
+            geometry,
+            diffusion,
+            mixtures,
+        )
         self.tested, labels = tested(task), task.labeled.labels
+        self.targets = np.eye(task.n_classes)[self.tested.labels]
         self.folds = np.argsort(np.argsort(labels, kind="stable")) % _FOLDS
         self.folds[np.bincount(labels)[labels] == 1] = -1  # A class's only row is never left out.
         self.tested_folds = self.folds[:MOST_TESTED]
 
+    @property
+    def left_out_if_wide(self) -> list[np.ndarray]:
+        """Very many columns can fit any labels, so they are then chosen anew without each fold."""
+        is_wide = len(self.geometry.sources) > max(len(self.tested), _WIDE)
+        return [self.folds == fold for fold in range(_FOLDS * is_wide)]
+
     def ensemble(self, parts: dict[str, Part]) -> list[Chosen]:
         best = [part.select(self) for part in parts.values()]
-        weights = self._mix(best, [part.log_prior for part in parts.values()]).tolist()
+        weights = softmax(np.array([each.merit for each in best])).tolist()
         each = zip(best, parts.values(), weights, strict=True)
         return [Chosen(**vars(one), part=part, weight=weight) for one, part, weight in each]
 
-    def weigh(self, answers: np.ndarray, log_priors: np.ndarray, trust: float) -> np.ndarray:
-        return softmax(trust * evidence(answers, self.tested.labels) + log_priors)
-
-    def blend(self, candidates: list[Candidate], log_priors: Iterable[float]) -> Candidate:
-        weights = without_negligible(self._mix(candidates, list(log_priors)))
-        kept = [each for each, weight in zip(candidates, weights, strict=True) if weight]
-        shares = tuple((weights[weights > 0] / weights.sum()).tolist())
-        return Candidate(
-            BlendLearner(tuple(each.learner for each in kept), shares),
-            Blend(tuple(each.member for each in kept), shares),
-            np.tensordot(shares, [each.held_out for each in kept], 1),
-        )
-
-    def _mix(self, candidates: list[Candidate], log_priors: Sequence[float]) -> np.ndarray:
-        """Tries whole mixtures, so that a candidate also gains by making up for the others."""
-        grid = product(range(_MIXING_STEPS + 1), repeat=len(candidates))
-        mixtures = np.array([each for each in grid if sum(each) == _MIXING_STEPS]) / _MIXING_STEPS
-        answers = np.tensordot(mixtures, [each.held_out for each in candidates], 1)
-        return self.weigh(answers, mixtures @ log_priors, TRUST_IN_MIXTURES) @ mixtures
+    def merit(self, answers: np.ndarray, start: HeadStart) -> float:
+        """A head start, less the held-out answers' squared error in units of its usual noise."""
+        n_labels = len(self.tested)
+        error = np.sum((answers - self.targets)[self.tested_folds >= 0] ** 2)
+        prior = start.usual + start.rise * np.log(max(n_labels, 10) / _USUAL_LABELS)
+        return float(prior - TRUST * error / np.sqrt(n_labels))
 
     @cached_property
     def greedy_trees(self) -> tuple[list[Trees], np.ndarray]:
@@ -118,5 +127,19 @@ class Selection:
         return by_fold, answers
 
 
-def without_negligible(weights: np.ndarray) -> np.ndarray:
-    return np.where(weights < _NEGLIGIBLE * weights.max(), 0, weights)
+def blend(candidates: list[Candidate]) -> Candidate:
+    merits = np.array([each.merit for each in candidates])
+    weights = leading_shares(merits)
+    kept = [each for each, weight in zip(candidates, weights, strict=True) if weight]
+    shares = tuple(weights[weights > 0].tolist())
+    return Candidate(
+        BlendLearner(tuple(each.learner for each in kept), shares),
+        Blend(tuple(each.member for each in kept), shares),
+        np.tensordot(shares, [each.held_out for each in kept], 1),
+        float(np.logaddexp.reduce(merits)),
+    )
+
+
+def leading_shares(merits: np.ndarray) -> np.ndarray:
+    """Weights that sum to 1, with 0 for those that would cost time and change little."""
+    return softmax(np.where(merits < merits.max() + np.log(_NEGLIGIBLE), -np.inf, merits))

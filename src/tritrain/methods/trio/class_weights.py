@@ -1,0 +1,32 @@
+"""Factors on each class's part of the members' opinion, which move the lines between classes."""
+
+import numpy as np
+
+from tritrain.learners.softmax import softmax
+
+RARE_FAVOR = 0.17
+CAUTION = 6.5
+CORRECTION = 0.3
+SHARPNESS = 12  # Turns an opinion into nearly a vote.
+
+_MOST_LEAD = 0.17
+_FEW_LABELS, _MANY_LABELS = 20, 500
+
+
+def favor_for_rare(counts: np.ndarray) -> np.ndarray:
+    """A blend tends to outvote a rare class."""
+    return (counts.max() / np.maximum(counts, 1)) ** RARE_FAVOR
+
+
+def caution(held_out: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Where few labels show a faint signal, a class that has most of them is the safer answer."""
+    is_class = np.eye(held_out.shape[1])[labels]
+    shares = is_class.mean(axis=0)
+    unexplained = np.sum((held_out - is_class) ** 2) / (np.sum((shares - is_class) ** 2) + 1e-9)
+    fewness = np.interp(np.log(len(labels)), np.log([_FEW_LABELS, _MANY_LABELS]), [1, 0])
+    return np.exp(CAUTION * fewness * min(unexplained, 1) * (shares - 0.5).clip(0, _MOST_LEAD))
+
+
+def correction(opinion: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Moves the classes' shares of these rows part of the way to the estimated ones."""
+    return (shares / (softmax(SHARPNESS * opinion).mean(axis=0) + 1e-3)) ** CORRECTION
