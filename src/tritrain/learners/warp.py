@@ -11,6 +11,7 @@ from tritrain.learners.compiled import kernel, read_only
 _N_KNOTS = 17
 _FEWEST, _AROUND = 3, 4
 _LANES = 64
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +68,10 @@ def _place_knots(
                 knots[at, column], at = knots[at - 1, column], at - 1
             knots[at, column] = value
         for knot in range(len(places)):
-            first, end = _span(values, knots[knot, column])
-            heights[knot, column] = first + end
+            # A mean can equal a cell, and its rounding must not decide on which side that lies.
+            slack = _ROUNDING * abs(knots[knot, column])
+            first = _span(values, knots[knot, column] - slack)[0]
+            heights[knot, column] = first + _span(values, knots[knot, column] + slack)[1]
 
 
 @kernel
