@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.stats import norm
 from sklearn.feature_selection import f_classif
+from sklearn.linear_model import LogisticRegression
 
 from tritrain.learners.linear.ordinal import _propagate, fit_ordinal
 from tritrain.learners.linear.relevance import explained_shares
@@ -21,10 +22,15 @@ def chances(fit, points):
 
 @pytest.mark.parametrize("codes", [[0, 1, 2, 3], [2, 0, 3, 1]])
 def test_the_order_of_the_classes_is_found(codes):
-    points, labels = ranges(1060, codes)
-    fit = fit_ordinal(points[:60], labels[:60], 4)
-    assert fit.ordinal.edges[0].argsort().tolist() in (codes, codes[::-1])
-    assert np.mean(chances(fit, points[60:]).argmax(axis=1) == labels[60:]) > 0.75
+    gains = []
+    for seed in range(8):
+        points, labels = ranges(1060, codes, seed)
+        fit = fit_ordinal(points[:60], labels[:60], 4)
+        assert fit.ordinal.edges[0].argsort().tolist() in (codes, codes[::-1])
+        unordered = LogisticRegression().fit(points[:60], labels[:60])
+        ours = np.mean(chances(fit, points[60:]).argmax(axis=1) == labels[60:])
+        gains.append(ours - unordered.score(points[60:], labels[60:]))
+    assert np.mean(gains) > 0.05
 
 
 def test_a_class_without_labels_gets_no_chance():

@@ -6,16 +6,19 @@ import tritrain
 from tritrain.queries.checks import with_check_rows
 
 
-@pytest.fixture
-def table():
-    rng = np.random.default_rng(0)
+def with_frauds(seed):
+    rng = np.random.default_rng(seed)
     truth = pd.Series(np.where(rng.random(2000) < 0.03, "fraud", "fine"))
     X = pd.DataFrame(rng.normal(size=(2000, 5)) + np.outer(truth == "fraud", [3, 3, 0, 0, 0]))
     return X.assign(y=truth[truth == "fraud"][:5]), truth
 
 
-def test_positives_alone_find_the_others_and_the_count_falls(table):
-    frame, truth = table
+@pytest.fixture
+def table():
+    return with_frauds(0)
+
+
+def counts_of_a_search(frame, truth):
     labeler, found, counts = tritrain.Labeler(frame, "y"), 5, []
     for _ in range(4):
         rows = labeler.suggest(20, find="Fraud")
@@ -25,6 +28,11 @@ def test_positives_alone_find_the_others_and_the_count_falls(table):
         found += np.sum(truth[rows.index] == "fraud")
         counts.append(remaining["estimate"])
     assert found >= 0.8 * np.sum(truth == "fraud")
+    return counts
+
+
+def test_positives_alone_find_the_others_and_the_count_falls():
+    counts = np.sum([counts_of_a_search(*with_frauds(seed)) for seed in range(3)], axis=0)
     assert counts[-1] < counts[0] / 2
 
 
