@@ -14,7 +14,7 @@ from tritrain.methods.core.method import ClassificationMethod
 from tritrain.methods.core.task import Result, predict_rows
 from tritrain.targets import UNLABELED
 
-_BALANCE, _FEWEST_ADDED = 1.5, 5
+_BALANCE, _FEWEST_ADDED = 3, 5
 
 
 @dataclass(frozen=True, eq=False)
