@@ -17,6 +17,7 @@ def test_caution_needs_few_labels_a_faint_signal_and_a_majority():
 
 def test_correction_raises_a_class_that_is_answered_too_seldom():
     opinion = np.eye(2)[np.repeat([0, 1], [90, 10])]
-    assert_allclose(correction(opinion, np.array([0.9, 0.1])), 1, atol=0.01)
-    common, rare = correction(opinion, np.array([0.7, 0.3]))
+    common, rare = correction(opinion, np.array([0.7, 0.3]), np.array([30, 20]))
     assert common < 1 < rare
+    # The labels were picked, if they have more of the class than the table seems to.
+    assert_allclose(correction(opinion, np.array([0.95, 0.05]), np.array([30, 20])), 1)

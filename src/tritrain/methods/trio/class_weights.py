@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tritrain.learners.class_shares import pooled_shares
 from tritrain.learners.softmax import softmax
 
 RARE_FAVOR = 0.17
@@ -27,6 +28,11 @@ def caution(held_out: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return np.exp(CAUTION * fewness * min(unexplained, 1) * (shares - 0.5).clip(0, _MOST_LEAD))
 
 
-def correction(opinion: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """Moves the classes' shares of these rows part of the way to the estimated ones."""
-    return (shares / (softmax(SHARPNESS * opinion).mean(axis=0) + 1e-3)) ** CORRECTION
+def correction(opinion: np.ndarray, estimated: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Moves a class's share of these rows toward both its estimated share and that of the labels.
+
+    Either may be far off if the labels were picked, so a share that lies between them is left.
+    """
+    answered = softmax(SHARPNESS * opinion).mean(axis=0) + 1e-3
+    low, high = np.sort([estimated, pooled_shares(counts) * (counts > 0)], axis=0)
+    return (answered.clip(low, high) / answered) ** CORRECTION

@@ -55,8 +55,8 @@ class Ensemble:
         weights = model.class_weights
         if rules.shares is not None:
             opinion = blend.probabilities(task.rows.take(task.unlabeled[:_MOST_COUNTED]))
-            weights = weights * correction(opinion, rules.shares)
-            weights *= caution(held_out(self._chosen), tested(task).labels)
+            weights = weights * correction(opinion, rules.shares, rules.counts)
+            weights *= caution(held_out(self._chosen), rules.labels)
         model = replace(model, blend=blend, class_weights=weights)
         if self._wants_quorum and len(task.unlabeled) >= _FEWEST_TO_TEST:
             model = model.with_quorum(task.rows.take(task.unlabeled))

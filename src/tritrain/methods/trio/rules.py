@@ -22,6 +22,7 @@ class TrioRules:
     def __init__(self, task: Task, ensemble: list[Chosen]) -> None:
         self.task, self.ensemble, self.labels = task, ensemble, tested(task).labels
         self.chosen = {id(each.learner): each for each in ensemble}
+        self.counts = np.bincount(self.labels, minlength=task.n_classes)
         self.shares: np.ndarray | None = None
 
     def pair_error(self, peers: Peers) -> float | None:
@@ -42,7 +43,7 @@ class TrioRules:
         return Decision(Sample(taken.index, taken.labels, each), offered=len(offer))
 
     def _offer(self, opinion: np.ndarray) -> Sample:
-        counts = np.bincount(self.labels, minlength=self.task.n_classes)
+        counts = self.counts
         if self.shares is None:  # Only the first opinion is like the held-out answers.
             shares = estimate_shares(held_out(self.ensemble), self.labels, opinion)
             shares *= np.where(counts > 0, pooled_shares(counts) / (counts + 0.5), 1e-3)
