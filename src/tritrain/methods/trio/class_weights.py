@@ -6,11 +6,12 @@ from tritrain.learners.class_shares import pooled_shares
 from tritrain.learners.softmax import softmax
 
 RARE_FAVOR = 0.17
-CAUTION = 6.5
+CAUTION = 1.1
 CORRECTION = 0.3
 SHARPNESS = 12  # Turns an opinion into nearly a vote.
 
-_MOST_LEAD = 0.17
+# Caution rises and falls at these shares. It spares a very rare class, which may be the one sought.
+_SHARES = 0.5, 0.67, 0.87, 1
 _FEW_LABELS, _MANY_LABELS = 20, 500
 
 
@@ -25,7 +26,9 @@ def caution(held_out: np.ndarray, labels: np.ndarray) -> np.ndarray:
     shares = is_class.mean(axis=0)
     unexplained = np.sum((held_out - is_class) ** 2) / (np.sum((shares - is_class) ** 2) + 1e-9)
     fewness = np.interp(np.log(len(labels)), np.log([_FEW_LABELS, _MANY_LABELS]), [1, 0])
-    return np.exp(CAUTION * fewness * min(unexplained, 1) * (shares - 0.5).clip(0, _MOST_LEAD))
+    return np.exp(
+        CAUTION * fewness * min(unexplained, 1) * np.interp(shares, _SHARES, [0, 1, 1, 0])
+    )
 
 
 def correction(opinion: np.ndarray, estimated: np.ndarray, counts: np.ndarray) -> np.ndarray:
