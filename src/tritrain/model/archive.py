@@ -30,9 +30,9 @@ def write_archive(path: Path, entries: Mapping[str, bytes]) -> None:
 
 
 def _compression(content: bytes) -> int:
-    """Fitted weights hardly shrink, and packing them would take a tenth of a small run."""
+    """Fitted weights shrink little, and packing them would take a tenth of a small run."""
     middle = content[len(content) // 2 :][:_TRIED_BYTES]
-    is_dense = len(middle) == _TRIED_BYTES and len(zlib.compress(middle, 1)) > 0.85 * len(middle)
+    is_dense = len(middle) == _TRIED_BYTES and len(zlib.compress(middle, 1)) > 0.7 * len(middle)
     return zipfile.ZIP_STORED if is_dense else zipfile.ZIP_DEFLATED
 
 
