@@ -1,6 +1,9 @@
 """Amounts: accuracy beside forests, ranges beside MAPIE, and the classic regressors beside sslearn.
 
     python benchmarks/amounts.py labels DATA/amounts
+    python benchmarks/amounts.py ranges DATA/amounts  # Needs mapie.
+    python benchmarks/amounts.py gathered DATA/amounts --sizes 50
+    python benchmarks/amounts.py commands DATA/amounts --tables insurance
     python benchmarks/amounts.py classic DATA/amounts --peer-python peers/bin/python
 
 Per table: at most 2,000 random rows, of which a quarter is the test set. Of the rest, n random rows
@@ -8,9 +11,14 @@ are labeled. The target is the column `amount`. R² is in percent, and floored a
 """
 
 import argparse
+import logging
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -22,6 +30,14 @@ import tritrain
 from tritrain.methods.registry import REGRESSORS, make_method
 
 HELD_OUT = ("concrete", "fish-toxicity", "power-plant")
+SCRIPT = """
+import pandas as pd
+from sklearn.ensemble import RandomForestRegressor
+table = pd.read_csv("table.csv")
+X, known = pd.get_dummies(table.drop(columns="amount")), table.amount.notna()
+table["predicted"] = RandomForestRegressor().fit(X[known], table.amount[known]).predict(X)
+table.to_csv("script.csv", index=False)
+"""
 
 
 def splits(options: argparse.Namespace) -> Iterator[tuple[dict, int, Split]]:
@@ -60,8 +76,104 @@ def labels(options: argparse.Namespace) -> Iterator[dict]:
         yield case | {"over forest": case["Trio"] - case["forest"]}
 
 
+def appraised(split: Split, result: tritrain.LabelResult) -> dict[str, float]:
+    """Widths are in percent of the amounts' deviation."""
+    answer, low, high = result.model.scores(split.X_test).T
+    truth, error = split.truth_test, result.summary["error"]
+    filled = result.table["amount"].isna().to_numpy()  # The error is about these rows.
+    missed = np.abs(result.table["amount_predicted"].to_numpy(float) - split.truth)[filled].mean()
+    return {
+        "R²": r2(split, answer),
+        "held": 100 * np.mean((low <= truth) & (truth <= high)),
+        "width": 100 * np.mean(high - low) / truth.std(),
+        "error given": 100.0 * bool(error),
+        "error held": 100.0 * (error["low"] <= missed <= error["high"]) if error else np.nan,
+    }
+
+
+def labeled(split: Split, seed: int) -> tritrain.LabelResult:
+    table = split.X.assign(amount=given(split))
+    return tritrain.label(table, "amount", task="amounts", seed=seed)
+
+
+def ranges(options: argparse.Namespace) -> Iterator[dict]:
+    """The peer is CV+, with MAPIE's default of five folds."""
+    from mapie.regression import CrossConformalRegressor
+
+    for case, seed, split in splits(options):
+        (train, test), truth = split.matrices, split.truth_test
+        peer = CrossConformalRegressor(
+            RandomForestRegressor(random_state=seed), 0.9, random_state=seed
+        )
+        peer.fit_conformalize(train[split.labeled], split.given)
+        low, high = peer.predict_interval(test)[1][:, :, 0].T
+        yield (
+            case
+            | appraised(split, labeled(split, seed))
+            | {
+                "MAPIE held": 100 * np.mean((low <= truth) & (truth <= high)),
+                "MAPIE width": 100 * np.mean(high - low) / truth.std(),
+            }
+        )
+
+
+def gathered(options: argparse.Namespace) -> Iterator[dict]:
+    """Labels from batches of ten from `suggest`, and from the top of a file sorted by a column."""
+    for case, seed, split in splits(options):
+        labeler = tritrain.Labeler(split.X, "amount", task="amounts", seed=seed)
+        for _ in range(case["labels"] // 10):
+            labeler.set_labels(pd.Series(split.truth, split.X.index)[labeler.suggest(10).index])
+        numbers = split.X.select_dtypes("number")
+        top = np.argsort(numbers.iloc[:, seed % numbers.shape[1]].to_numpy(), kind="stable")
+        results = {
+            "random": labeled(split, seed),
+            "suggest": labeler.result(),
+            "sorted": labeled(split.with_rows_labeled(top[: case["labels"]]), seed),
+        }
+        for name, result in results.items():
+            yield case | {"labels": f"{case['labels']} {name}"} | appraised(split, result)
+
+
+def commands(options: argparse.Namespace) -> Iterator[dict]:
+    """Milliseconds by the clock, beside a script with pandas and a forest. The best of two runs."""
+    lines = {
+        "label": [
+            "-m",
+            "tritrain",
+            "label",
+            "table.csv",
+            "--target",
+            "amount",
+            "--out",
+            "o",
+            "--force",
+        ],
+        "predict": [
+            "-m",
+            "tritrain",
+            "predict",
+            "o/model.tritrain",
+            "table.csv",
+            "--out",
+            "p.csv",
+            "--force",
+        ],
+        "script": ["-c", SCRIPT],
+    }
+    for case, _, split in splits(options):
+        more = split.X.sample(max(options.rows - len(split.X), 0), replace=True, random_state=0)
+        with tempfile.TemporaryDirectory() as folder:
+            table = pd.concat([split.X.assign(amount=given(split)), more])
+            table.to_csv(Path(folder, "table.csv"), index=False)
+            for name, line in [*lines.items()] * 2:
+                start = time.perf_counter()
+                subprocess.run([sys.executable, *line], cwd=folder, check=True, capture_output=True)
+                case[name] = min(1000 * (time.perf_counter() - start), case.get(name, np.inf))
+        yield case
+
+
 def classic(options: argparse.Namespace) -> Iterator[dict]:
-    """Both sides get standardized, one-hot columns."""
+    """Both sides get standardized, one-hot columns. sslearn's CoReg needs NumPy before 2.4."""
     with Peers(options.peer_python) as peers:
         for (case, seed, split), name in product(splits(options), options.methods):
             (train, test), y = split.matrices, given(split)
@@ -70,6 +182,8 @@ def classic(options: argparse.Namespace) -> Iterator[dict]:
             model.fit(train, y)
             seconds = time.process_time() - start
             theirs = peers.fit(f"{name} regressor", train, y, test, seed, limit=600)
+            if theirs.predicted is None:
+                raise SystemExit(f"sslearn's {name} gave no answer: {theirs.outcome}")
             yield case | {
                 f"{name} R²": r2(split, model.predict(test)),
                 f"{name} sslearn": r2(split, theirs.predicted),
@@ -79,7 +193,7 @@ def classic(options: argparse.Namespace) -> Iterator[dict]:
 
 
 if __name__ == "__main__":
-    studies = {study.__name__: study for study in (labels, classic)}
+    studies = {study.__name__: study for study in (labels, ranges, gathered, commands, classic)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
@@ -89,10 +203,14 @@ if __name__ == "__main__":
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES)
     parser.add_argument("--tables", nargs="+")
     parser.add_argument("--methods", nargs="+", default=["tri", "coreg"])
+    parser.add_argument("--rows", type=int, default=0)
     parser.add_argument("--peer-python")
     options = parser.parse_args()
+    logging.getLogger("tritrain").setLevel(logging.ERROR)
     found = pd.DataFrame(studies[options.study](options)).groupby(["labels", "table"]).mean()
     held_out = found[found.index.isin(HELD_OUT, level="table")]
     print(found.round(1).to_string())
-    for title, part in ("All tables", found), ("Held out of the design", held_out):
+    for title, part in [("All tables", found), ("Held out of the design", held_out)][
+        : 1 + bool(len(held_out))
+    ]:
         print(f"\n{title}\n{part.groupby('labels').mean().round(1).to_string()}")

@@ -63,7 +63,7 @@ STORED_TYPES = {
     "amount blend": "methods.amounts.trio.members.AmountBlend",
     "process member": "methods.amounts.trio.members.ProcessMember",
     "basis": "methods.amounts.trio.basis.Basis",
-    "text view": "methods.amounts.trio.basis.View",
+    "text view": "methods.amounts.trio.views.View",
     "amount scale": "methods.amounts.trio.scale.Scale",
     "surface": "learners.linear.gaussian_process.Surface",
     # Trio.

@@ -58,8 +58,13 @@ class Folds:
         untested: np.ndarray | None,
         groups: np.ndarray | None,
         rng: np.random.Generator,
+        measured: bool = False,
     ) -> tuple[Self, np.ndarray]:
-        """The folds, and the rows left out of them for repeating a record and its label."""
+        """The folds, and the rows left out of them for repeating a record and its label.
+
+        Equal rows share a fold, unless their `measured` labels differ and most unlabeled rows have
+        an equal labeled one too, as in a table of a few categories.
+        """
         labeled = np.setdiff1d(
             np.flatnonzero(codes != UNLABELED), [] if untested is None else untested
         )
@@ -73,7 +78,13 @@ class Folds:
         shuffled, same = rng.permutation(len(labeled)), records * (codes.max() + 1) + codes[labeled]
         firsts = np.sort(shuffled[np.unique(same[shuffled], return_index=True)[1]])
         copies, labeled = np.delete(labeled, firsts), labeled[firsts]
-        ties = [distinct_rows(rows.matrix[labeled]), records[firsts]]
+        same, others = np.split(
+            distinct_rows(rows.matrix[np.r_[labeled, probe[: len(probe) * measured]]]),
+            [len(labeled)],
+        )
+        if 2 * np.isin(others, same).sum() > len(others):
+            same = same * (codes.max() + 1) + codes[labeled]
+        ties = [same, records[firsts]]
         units = connected(ties if groups is None else [*ties, groups[labeled]])
         # With few labels, hiding even a fifth would weaken the model. With many, time matters more.
         wanted = 10 if len(labeled) <= 100 else 5 if len(labeled) <= 2_000 else 3

@@ -35,7 +35,7 @@ class Notation:
     def of(cls, cells: Cells, amounts: np.ndarray, decimal: str | None) -> Self:
         """`amounts` are the cells as read, with NaN for the others."""
         rows = np.flatnonzero(~np.isnan(amounts))
-        precision = 1e-7 if str(cells.dtype).lower().startswith("float32") else 1e-14
+        precision = 1e-7 if is_single(cells) else 1e-14
         decimals = int(decimals_of(amounts[rows], precision).max(initial=0))
         if cells.holds_numbers or not len(rows):
             return cls(decimal=decimal, decimals=decimals, is_float=cells.dtype.kind == "f")
@@ -97,6 +97,11 @@ class Notation:
         higher, last = np.divmod(whole, 1000)
         padded = join(self._grouped(higher), self.thousands, pc.ascii_lpad(_text(last), 3, "0"))
         return pc.if_else(higher > 0, padded, _text(last))
+
+
+def is_single(cells: Cells) -> bool:
+    """Whether the numbers are stored in single precision, whose last digits are noise."""
+    return bool(cells.dtype.kind == "f" and cells.dtype.itemsize < 8)
 
 
 def _text(numbers: np.ndarray) -> pa.Array:

@@ -12,10 +12,11 @@ from tritrain.columns.ignored import ID_NAME
 from tritrain.columns.kinds import Finding, Number
 from tritrain.columns.options import ColumnOptions
 from tritrain.errors import InputError
-from tritrain.tables.cells import Cells, spell
+from tritrain.tables.cells import MISSING_NUMBER_MARKS, Cells, spell
 from tritrain.tables.names import quoted
 from tritrain.targets.amounts.notation import Notation
 from tritrain.targets.amounts.numbers import parse_amounts, usual_affixes
+from tritrain.targets.amounts.rounding import decimals_of
 from tritrain.targets.amounts.target import AmountLabels, Amounts, without_marks
 from tritrain.targets.arrays import LARGEST_AMOUNT
 from tritrain.targets.classes import MANY_CLASSES, unlabeled_spellings
@@ -23,6 +24,7 @@ from tritrain.targets.marks import is_placeholder
 
 _LISTED = 5
 _FEWEST_VALUES = 5
+_FINE = 1e5  # No class is named by a number of six digits that has decimals.
 _MARK_NUMBERS = (-1, -9, -99, -999, -9999, -99999, 999, 9999, 99999, 999999)
 _CODE = re.compile(r"0[0-9]+|[0-9]{9,}")
 
@@ -45,7 +47,9 @@ def like_amounts(cells: pd.Series, options: ColumnOptions) -> bool:
     once = np.mean(counts == 1)
     is_scattered = n_values > MANY_CLASSES and once > 0.4
     if np.any(values % 1) or _are_measured(usual):
-        return (once > 0.6 and counts.sum() >= 8) or n_values > 2 * MANY_CLASSES or is_scattered
+        is_many = n_values > MANY_CLASSES * (1 if any(usual) else 2)
+        is_fine = np.median(np.abs(values) * 10.0 ** decimals_of(values)) >= _FINE
+        return bool((once > 0.6 and counts.sum() >= 8) or is_many or is_scattered or is_fine)
     is_dense = values.max() < values.min() + 2 * n_values
     is_measured = (
         (n_values >= 10 and once > 0.75)
@@ -77,6 +81,13 @@ def _like_ids(column: Cells, amounts: np.ndarray, once: float) -> bool:
     counts_rows = np.ptp(amounts[rows] - rows) == 0 or np.ptp(amounts[rows]) == len(rows) - 1
     is_named = ID_NAME.search(str(column.column.name).strip())
     return bool(is_named or are_codes or (once == 1 and counts_rows))
+
+
+def may_hold_amount(cells: pd.Series, options: ColumnOptions) -> np.ndarray:
+    """As `has_label`, where NA and the like are no labels either."""
+    column = Cells(cells, options.missing)
+    is_mark = column.is_mark(column.distinct[1], MISSING_NUMBER_MARKS)
+    return ~(is_mark | unlabeled_spellings(column, options.unlabeled))[column.distinct[0]]
 
 
 def read_amounts(

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from tritrain.errors import InputError
 from tritrain.tables.cells import Cells, spell
 from tritrain.tables.names import predicted_column, range_columns
-from tritrain.targets.amounts.notation import Notation
+from tritrain.targets.amounts.notation import Notation, is_single
 from tritrain.targets.amounts.numbers import parse_amounts
 from tritrain.targets.arrays import LARGEST_AMOUNT
 from tritrain.targets.base import AnswerOptions, Answers, Labels, Score, Target
@@ -90,7 +90,9 @@ class Amounts(Target):
                 ]
             columns = [pd.array(each.cast(pa.large_string()), dtype="str") for each in columns]
         else:
-            written = np.where(is_echoed, amounts, written)
+            is_rough = cells is not None and is_single(cells)
+            echoed = amounts.round(self.notation.decimals) if is_rough else amounts
+            written = np.where(is_echoed, echoed, written)
             columns = [self.notation.typed(each, decimals) for each in written]
         answer, low, high = scores[is_given].T
         missed = np.abs(amounts[is_given] - answer)

@@ -106,7 +106,7 @@ def assess_amounts(
     """The arguments are those of `trust.assessment.assess`."""
     rng, rows, given = np.random.default_rng(seed), fit.rows, fit.amounts
     unlabeled = np.flatnonzero(np.isnan(given))
-    folds, copies = Folds.draw(rows, fit.codes, unlabeled, fit.untested, groups, rng)
+    folds, copies = Folds.draw(rows, fit.codes, unlabeled, fit.untested, groups, rng, measured=True)
     shortage = notes.too_few_labels(folds, about=notes.OF_AMOUNTS)
     if len(folds) < 2:  # One group cannot test a model, but its rows can still size the ranges.
         folds = replace(folds, fold=np.arange(len(folds.labeled)) % _FOLDS_OF_ONE_GROUP)

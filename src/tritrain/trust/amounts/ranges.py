@@ -47,7 +47,10 @@ class Ranges:
     ) -> Self:
         """`usual` are the sizes for the table's rows, and `amounts` are its labels."""
         low, high = float(np.nanmin(amounts)), float(np.nanmax(amounts))
-        width, largest = 2 * span * float(np.median(usual)), max(abs(low), abs(high))
+        width, largest = (
+            2 * span * float(np.sqrt(np.median(usual) * usual.mean())),
+            max(abs(low), abs(high)),
+        )
         decimals = choose_decimals(notation.decimals, width, largest)
         step = 10.0**-decimals
         floor = step * np.ceil(low * _FLOOR_SHARE / step) if low >= 0 else -np.inf

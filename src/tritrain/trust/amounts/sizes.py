@@ -15,8 +15,9 @@ from tritrain.trust.amounts.remoteness import FARTHEST, Remoteness
 # In the answer's logarithm, in its standard score and in remoteness: the slope, and its deviation.
 _USUAL_SLOPES, _SLOPE_DOUBTS = np.array([0.25, 0.0, 0.3]), np.array([0.4, 0.08, 0.15])
 _COLUMN_DOUBTS = (0.05, 0.3, 0.6)  # Of all columns' slopes together. The labels choose one.
-_NOISE = 0.7  # Of one error's logarithm.
+_NOISE = 1.1  # Of one error's logarithm.
 _SMALL, _LARGE = 0.3, 10  # In usual errors. Past these, one error says no more.
+_FLATTENED = 0.7  # What those limits leave of a slope.
 _NEAR_ZERO = 0.2  # Of a large answer, so that zero has a logarithm.
 _MOST_COLUMNS = 200
 _BOUNDED = 2.5  # In deviations.
@@ -77,7 +78,7 @@ class Sizes:
         usual_slopes = _USUAL_SLOPES * [amounts.min() >= 0 or amounts.max() <= 0, 1, 1]
         expected = signs @ usual_slopes + beyond
         base = np.log(usual) - expected.mean()
-        logs = np.log(np.minimum(missed / np.exp(base + expected), _LARGE) + _SMALL)
+        logs = np.log(np.minimum(missed / np.exp(base + expected), _LARGE) + _SMALL) / _FLATTENED
 
         kept = np.argsort(-columns.var(axis=0).round(3), kind="stable")[:_MOST_COLUMNS]
         design = np.hstack([np.ones((len(signs), 1)), signs, columns[:, kept]])

@@ -17,6 +17,7 @@ from tritrain.tables.names import find_column, quoted
 from tritrain.tables.parts.part import Part
 from tritrain.tables.parts.stack import File, Stack
 from tritrain.tables.sources import Source
+from tritrain.targets.amounts.reading import like_amounts, may_hold_amount
 from tritrain.targets.answers import corrections, differing
 from tritrain.targets.classes import has_label
 from tritrain.workflow.progress import Progress, counted
@@ -124,6 +125,9 @@ def draw_sample(
     progress: Progress,
 ) -> TableSample:
     """Parts give the sample that one file of the same rows would. `like` has their columns."""
+    first = (source.held or next(source.first_blocks())).cells
+    if options.task is None and target in first and _has_na_among_amounts(first[target], options):
+        options = replace(options, task="amounts")  # Or each such row would be kept as a label.
     scan = _Scan(like, target, options, *given_and_cleared(edited), seed)
     if not source.is_split:
         return scan(source.parts[0])
@@ -140,6 +144,16 @@ def draw_sample(
     is_low = sample.places.priority <= ceiling
     is_full = is_low.sum() >= MAX_DRAWN and (~sample.places.pinned).sum() >= MAX_DRAWN // 2
     return sample if is_full or ceiling == _LAST else drawn(_LAST)
+
+
+def _has_na_among_amounts(cells: pd.Series, options: ColumnOptions) -> bool:
+    cells = cells[:MAX_DRAWN]
+    is_na = has_label(cells, options) & ~may_hold_amount(cells, options)
+    return (
+        bool(2 * is_na.sum() > len(cells))
+        and not options.categorical
+        and like_amounts(cells, options)
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,7 +179,8 @@ class _Scan:
             raise InputError(
                 f"{block.files[0].path} and the first part differ in the columns {quoted(odd)}."
             )
-        is_labeled, corrected = has_label(cells[target], self.options), corrections(cells, target)
+        labeled_in = may_hold_amount if self.options.task == "amounts" else has_label
+        is_labeled, corrected = labeled_in(cells[target], self.options), corrections(cells, target)
         is_corrected = cells.index.isin(() if corrected is None else corrected.index)
         if corrected is not None and len(corrected):  # Where the target has another, that counts.
             is_corrected[is_corrected] = ~differing(cells[target][is_corrected], corrected)

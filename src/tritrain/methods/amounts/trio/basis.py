@@ -8,17 +8,10 @@ import scipy
 
 from tritrain.features.rows import Rows
 from tritrain.features.scaler import Scaler
-from tritrain.features.views import (
-    MEANING,
-    TERMS,
-    column_view,
-    fixed_sample,
-    sentence_encoder,
-    viewed_columns,
-)
 from tritrain.learners.codes import Codes
 from tritrain.learners.linear.gaussian_process import Inputs, Prior
 from tritrain.learners.warp import RankWarp
+from tritrain.methods.amounts.trio.views import View
 from tritrain.methods.core.task import Sample
 from tritrain.methods.trio.geometry import Geometry
 
@@ -37,34 +30,9 @@ _RELEVANCE = 1.25  # The same deviation for a column, which scales it in every t
 
 _RAMPS = 8
 _RANK_SHARE = 0.85
-_FARTHEST = 5.0  # In deviations.
+_FARTHEST = 8.0  # In deviations.
 _MOST_BENT, _BENT_IF_WIDE = 48, 24
 _SHORTEST_EMBEDDING = 16
-
-
-@dataclass(frozen=True, eq=False)
-class View:
-    """A column of text as its terms, or as its meaning less the mean."""
-
-    column: int
-    center: np.ndarray | None = None
-
-    def __call__(self, rows: Rows) -> np.ndarray:
-        if self.center is None:
-            return column_view(rows, self.column, TERMS)
-        return np.nan_to_num(column_view(rows, self.column, MEANING) - self.center)
-
-    @staticmethod
-    def all_of(rows: Rows) -> tuple["View", ...]:
-        views, sample = [], rows.take(fixed_sample(len(rows)))
-        for column in viewed_columns(rows):
-            if column_view(sample.take(slice(1)), column, TERMS) is not None:
-                views.append(View(column))
-            if sentence_encoder(rows, column):
-                points = column_view(sample, column, MEANING)
-                filled = np.isfinite(points[:, 0])
-                views.append(View(column, points[filled].sum(axis=0) / max(filled.sum(), 1)))
-        return tuple(views)
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,7 +35,8 @@ class AmountTrio(RegressionMethod):
         task = replace(task, rows=rows, codes=np.r_[fenced(given), blanks])
         candidates = fit_candidates(task, basis)
         if np.any(task.labeled.labels != given):
-            amounts = settled(given, np.array([each.held_out for each in candidates]))
+            numbers = task.labeled_rows.scaled[:, : len(rows.scaler.numbers)]
+            amounts = settled(given, np.array([each.held_out for each in candidates]), numbers)
             task = replace(task, codes=np.r_[amounts, blanks])
             candidates = fit_candidates(task, basis)
         return self._run_rounds(task, [candidates[:-2], candidates[-2:-1], candidates[-1:]])

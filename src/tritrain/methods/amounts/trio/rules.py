@@ -40,7 +40,7 @@ class AmountTrioRules:
         if room <= 0:
             return Decision(outcome="there are so many labels that pseudo-labels would add nothing")
         if not standing.pseudo_weight:
-            return Decision(outcome="the Gaussian process teaches, and takes no pseudo-label")
+            return Decision(outcome="it only teaches")
         answers = [peer.on_probe[:, 0] for peer in peers]
         gaps = np.abs(answers[0] - answers[1]) / self.task.span
         agreed = np.argsort(gaps.round(7), kind="stable")[: int(np.ceil(_AGREED * len(gaps)))]

@@ -12,7 +12,7 @@ from tritrain.methods.amounts.trio.members import ForestLearner, ProcessLearner
 from tritrain.methods.amounts.trio.scale import Scale
 from tritrain.methods.core.task import Member
 
-_PROCESS_PRIOR, _FOREST_PRIOR = 2.0, 0.4
+_PROCESS_PRIOR, _FOREST_PRIOR = 2.0, 0.6
 _TRUST_IN_ERRORS = 0.7  # Below 1, since the labels also chose the process's variances.
 _TRUST_IN_SCALES = 0.67
 _AGAINST_LOGARITHMS = 1.0

@@ -78,6 +78,7 @@ def test_minus_one_among_other_negatives_is_an_amount():
         ([f"${n * 137:,}" for n in range(1, 13)] + ["ask"], "amounts"),
         ([f"{n * 3} kg" for n in range(12)], "amounts"),
         ([0] * 80 + [n * n + 100 for n in range(15)], "amounts"),
+        ([1234.56 + n for n in range(9)] * 3, "amounts"),
         ([1, 2, 3, 4, 5] * 20, "classes"),
         ([0.5, 1, 1.5, 2, 2.5] * 20, "classes"),
         (list(range(77)) * 2, "classes"),

@@ -107,6 +107,13 @@ def test_extremes_that_a_column_explains_are_kept():
     assert r2(X, truth, 200) > 0.95
 
 
+def test_a_lone_extreme_is_kept_if_its_row_is_as_extreme():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(size=(600, 3))
+    X[::30, 2] += 20
+    assert r2(X, np.where(X[:, 2] > 1, 65, 90 + 8 * X[:, 0]) + rng.normal(0, 0.3, 600), 25) > 0.8
+
+
 def test_three_columns_among_four_hundred():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(500, 400))

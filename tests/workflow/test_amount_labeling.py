@@ -253,3 +253,11 @@ def test_the_commands_run_without_scikit_learn(tmp_path):
     assert said.returncode == 0, said.stderr
     for words in "off by $", "--task classes", "lie in their ranges", "Label these 20 rows":
         assert words in " ".join(said.stdout.split())
+
+
+def test_rows_that_say_na_are_sampled_as_unlabeled_ones_are(tmp_path, monkeypatch):
+    monkeypatch.setattr("tritrain.workflow.table.sample.MAX_DRAWN", 200)
+    houses(1000)[0].to_csv(tmp_path / "in.csv", index=False, na_rep="NA")
+    state = Labeler(tmp_path / "in.csv", "price").state
+    assert state.labels.is_labeled.sum() == 40
+    assert len(state.table.cells) <= 240
