@@ -18,6 +18,16 @@ def percent(share: float | None) -> str:
     return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
+def about(share: float) -> str:
+    """To begin a sentence.
+
+    >>> about(0.8), about(0.999)
+    ('About 80%', 'Over 99%')
+    """
+    shown = percent(share)
+    return {"<1%": "Under 1%", ">99%": "Over 99%"}.get(shown, f"About {shown}")
+
+
 def interval(found: Summary) -> str:
     return f"95% interval: {percent(found['low'])} to {percent(found['high'])}"
 

@@ -1,6 +1,6 @@
 """The findings about a target of classes."""
 
-from tritrain.report.sentences import Summary, count, interval, percent, promise, rows_range
+from tritrain.report.sentences import Summary, about, count, interval, percent, promise, rows_range
 from tritrain.report.wording.base import Figures, Wording
 
 _MOST_RARE = 3
@@ -28,8 +28,7 @@ class ClassWording(Wording):
         subject = "the model's labels" if summary["unlabeled"] else "its labels for new rows"
         if summary["filled"] < summary["unlabeled"]:
             subject = "the model's labels, counting those left blank,"
-        share = percent(found["estimate"])
-        return f"About {share} of {subject} should be right ({interval(found)})."
+        return f"{about(found['estimate'])} of {subject} should be right ({interval(found)})."
 
     def headlines(self) -> list[str]:
         """Where a class is rare, accuracy alone would flatter the model."""
@@ -91,7 +90,7 @@ class ClassWording(Wording):
     def expected(self) -> str:
         if not (found := self.summary["expected_accuracy"]):
             return ""
-        return f"About {percent(found['estimate'])} should be right ({interval(found)})."
+        return f"{about(found['estimate'])} should be right ({interval(found)})."
 
     def measured(self) -> str:
         if not (found := self.summary["accuracy"]):

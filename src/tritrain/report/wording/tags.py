@@ -1,6 +1,6 @@
 """The findings about a target of tags."""
 
-from tritrain.report.sentences import Summary, count, interval, percent, promise
+from tritrain.report.sentences import Summary, about, count, interval, percent, promise
 from tritrain.report.wording.base import Figures
 from tritrain.report.wording.classes import ClassWording
 
@@ -15,17 +15,17 @@ class TagWording(ClassWording):
         summary = self.summary
         if (rows := summary["accuracy"]) is None:
             return super().trust()
-        subject = "its rows" if summary["unlabeled"] else "new rows"
+        subject = "the rows that it labeled" if summary["unlabeled"] else "new rows"
         if summary["filled"] < summary["unlabeled"]:
-            subject = "its rows, counting those left blank,"
-        share = percent(rows["estimate"])
-        whole = f"About {share} of {subject} should have exactly the right tags ({interval(rows)})."
+            subject = "the unlabeled rows, counting those left blank,"
         f1, precision, recall = (summary[name] for name in ("f1", "precision", "recall"))
+        share = about(rows["estimate"])
+        whole = f"{share} of {subject} should get exactly the right tags ({interval(rows)})."
         if not (f1 and precision and recall):
-            return whole.replace("its rows", "the model's rows")
+            return whole.replace("that it labeled", "that the model labeled")
         return (
-            f"About {percent(precision['estimate'])} of the model's tags should be right, and it "
-            f"should find {percent(recall['estimate'])} of the true ones: an F1 of "
+            f"{about(precision['estimate'])} of the model's tags should be right, and it should "
+            f"find {about(recall['estimate']).lower()} of the true ones: an F1 of "
             f"{percent(f1['estimate'])} ({interval(f1)}). {whole}"
         )
 
@@ -51,8 +51,7 @@ class TagWording(ClassWording):
     def expected(self) -> str:
         if not (found := self.summary["expected_accuracy"]):
             return ""
-        share = percent(found["estimate"])
-        return f"About {share} should have exactly the right tags ({interval(found)})."
+        return f"{about(found['estimate'])} should have exactly the right tags ({interval(found)})."
 
     def measured(self) -> str:
         if not (found := self.summary["accuracy"]):

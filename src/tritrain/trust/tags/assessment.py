@@ -152,6 +152,8 @@ def _suspects(positions: np.ndarray, has: np.ndarray, found: TagScores) -> tuple
     )
     doubt = (np.abs(found.chances - has) * is_doubted).max(axis=1)
     likelier = has ^ is_doubted
+    is_bare = ~likelier.any(axis=1)  # It gets the model's own tags, which may have to be some.
+    likelier[is_bare] = found.chosen[is_bare]
     listed = np.argsort(-doubt, kind="stable")[: np.count_nonzero(doubt)]
     return tuple(Suspect(int(positions[i]), likelier[i], float(doubt[i])) for i in listed)
 
