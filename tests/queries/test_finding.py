@@ -42,7 +42,7 @@ def test_the_command_says_how_many_remain(command, table):
         "unlabeled rows should be 'fraud'" in command("suggest t.csv --target cy --find fraud").out
     )
     assert "The classes are 'fraud'" in command("suggest t.csv --target cy --find spam").err
-    assert "cannot also find" in command("suggest t.csv --target cy --find fraud --audit").err
+    assert "cannot also search" in command("suggest t.csv --target cy --find fraud --audit").err
 
 
 def test_every_fifth_row_is_the_next_unlabeled_one_of_the_order():

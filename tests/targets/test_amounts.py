@@ -29,6 +29,8 @@ def read(cells, name="price", **options):
         (["CHF 1'200", "CHF 90", "TBD"], [1200, 90, NAN], "-CHF 12'346"),
         (["12 kg", "7.5 kg", "3 lb", "9"], [12, 7.5, NAN, 9], "-12345.7 kg"),
         (["40 m²", "55 m²", "-"], [40, 55, NAN], "-12346 m²"),
+        (["40 m2", "55 m2", "9 ft2"], [40, 55, NAN], "-12346 m2"),
+        (["Rs. 1,20,000", "Rs. 900"], [120000, 900], "-Rs. 12,346"),
         (["12%", "7.5%", "9%", "15", "0.11"], [0.12, 0.075, 0.09, 0.15, 0.11], "-1234567.0%"),
         (["12", "7", "9", "15%"], [12, 7, 9, 15], "-12346"),
         (["$5", "$7", "€6"], [5, 7, NAN], "-$12346"),
@@ -83,6 +85,9 @@ def test_minus_one_among_other_negatives_is_an_amount():
         ([0.5, 1, 1.5, 2, 2.5] * 20, "classes"),
         (list(range(77)) * 2, "classes"),
         ([f"{n}A" for n in range(3, 15)], "classes"),
+        ([f"{n}th" for n in range(4, 15)], "classes"),
+        ([f"{h}:{m}" for h in range(8, 18) for m in ("00", "30")], "classes"),
+        ([f"{n}:{n * 7 % 60:02}" for n in range(3, 15)], "amounts"),
         ([f"C{n}" for n in range(3, 15)], "classes"),
         ([f"type {n}" for n in range(3, 15)], "classes"),
     ],
@@ -134,3 +139,47 @@ def test_an_end_at_a_limit_stays_there():
     assert scores[3, 1] >= 0
     assert 0.9 < scores[3, 2] <= 1
     assert is_intact(*scores.T)[0].all()
+
+
+@pytest.mark.parametrize(
+    ("cells", "seconds", "shown"),
+    [
+        (["1:02:03", "0:00:59.5", "-0:10:00", "90", ""], [3723, 59.5, -600, NAN, NAN], "3:25:45.7"),
+        (["2:30", "59:10", "1:02:03", "n/a"], [150, 3550, 3723, NAN], "205:46"),
+        (["5:30", "25:58:00", "3:01"], [330, 1558, 181], "205:46"),
+        (["1 day, 2:00:00", "0 days 00:46:43"], [93600, 2803], "3:25:46"),
+        (
+            ["2h 5m", "45 min", "1.5 hours", "30s", "5 kg"],
+            [7500, 2700, 5400, 30, NAN],
+            "3h 25m 46s",
+        ),
+        (pd.to_timedelta([90, 3600, None], "s"), [90, 3600, NAN], "3:25:46"),
+    ],
+)
+def test_durations(cells, seconds, shown):
+    labels = read(cells)
+    assert_allclose(labels.amounts, seconds)
+    assert labels.target.shown(12345.67) == shown
+    assert_allclose(labels.target.values(pd.Series(labels.spelled(), dtype=object)), seconds)
+
+
+@pytest.mark.parametrize("name", ["zip", "ZIP code", "postcode", "icd_code", "GL account"])
+@pytest.mark.parametrize("step", [1, 0.1])
+def test_numbers_that_are_named_as_codes_stop(name, step):
+    cells = [step * (10001 + 37 * n * n) for n in range(15)]
+    with pytest.raises(InputError, match="an id or a code"):
+        read(cells, name, task=None)
+    assert (
+        read(cells[:5] * 9 if step == 1 else [1.5, 2.5] * 9, name, task=None).target.task
+        == "classes"
+    )
+
+
+@pytest.mark.parametrize(
+    ("cells", "is_noted"),
+    [([565, 1214, 2803, 940], True), ([1, 2, 3, 4], False), ([10, 200, 3000] * 4, False)],
+)
+def test_a_few_scattered_numbers_are_classes_with_a_note(cells, is_noted):
+    labels = read(cells, task=None)
+    assert labels.target.task == "classes"
+    assert any("--task amounts" in note for note in labels.notes) == is_noted

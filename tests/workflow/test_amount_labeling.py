@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from datetime import timedelta
 
 import numpy as np
 import openpyxl
@@ -261,3 +262,86 @@ def test_rows_that_say_na_are_sampled_as_unlabeled_ones_are(tmp_path, monkeypatc
     state = Labeler(tmp_path / "in.csv", "price").state
     assert state.labels.is_labeled.sum() == 40
     assert len(state.table.cells) <= 240
+
+
+def test_three_columns_of_the_users_own_lose_nothing():
+    table = houses()[0]
+    table = table.assign(price_predicted=table.area * 30, price_low=table.area, price_high=1e4)
+    found = tritrain.label(table, "price").table
+    for each in found, tritrain.label(found.round(dict.fromkeys(ANSWERS, -2)), "price").table:
+        assert_array_equal(each.price_earlier_low, table.price_low)
+        assert_array_equal(each.price_earlier_high, table.price_high)
+    assert_array_equal(found.price_earlier.fillna(found.price_predicted), table.price_predicted)
+    assert Labeler(found, "price").describe()["columns"]["price_earlier_low"] == "ignored"
+
+
+def test_only_a_column_in_the_labels_order_is_called_a_copy():
+    rng = np.random.default_rng(0)
+    truth = rng.normal(size=100)
+    table = pd.DataFrame({"luck": rng.normal(size=100), "taxed": truth * 1.2})
+    notes = Labeler(table.assign(price=[*truth[:40], *[None] * 60]), "price").describe()["notes"]
+    assert [note.split()[0] for note in notes if "copy" in note] == ["'taxed'"]
+
+
+def test_money_has_cents_or_none():
+    table = houses()[0]
+    table = typed(table.assign(price=table.price / 200), "${:.0f}")
+    assert tritrain.label(table, "price").table.price_low[40:].str.fullmatch(r"\$\d+\.\d\d").all()
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "xlsx"])
+def test_typed_amounts_join_a_column_of_numbers_as_numbers(suffix, tmp_path):
+    table, path, todo = houses()[0], tmp_path / f"houses.{suffix}", tmp_path / "todo.csv"
+    table.to_parquet(path) if suffix == "parquet" else table.to_excel(path, index=False)
+    todo.write_text('tritrain_row,price\n100,"$1,200.50"\n')
+    found = tritrain.label(path, "price", labels=todo).table
+    assert {type(cell) for cell in found.price.tolist() if cell != ""} == {float} | (
+        {int} if suffix == "xlsx" else set()
+    )
+    assert 1200.5 in found.price.tolist()
+
+
+def test_a_label_file_may_spell_a_known_amount_in_its_own_way(tmp_path):
+    (table, truth), todo = houses(), tmp_path / "todo.csv"
+    typed(table, "${:,.2f}").to_csv(path := tmp_path / "houses.csv", index=False)
+    todo.write_text(f"tritrain_row,price\n2,{truth[0]:.0f}\n")
+    assert Labeler(path, "price", labels=todo).describe()["labeled"] == 40
+    todo.write_text(f"tritrain_row,price\n2,{truth[0] + 1:.0f}\n")
+    with pytest.raises(InputError, match="Correct one"):
+        Labeler(path, "price", labels=todo)
+
+
+def test_durations_in_a_frame_stay_durations(result):
+    table = houses()[0]
+    labeler = Labeler(table.assign(price=pd.to_timedelta(table.price, "s")), "price")
+    found = labeler.result().table
+    for name in ANSWERS:
+        assert_array_equal(found[name].dt.total_seconds(), result.table[name].astype(float))
+    labeler.set_labels({98: pd.Timedelta(minutes=50), 99: "1:00:01"})
+    assert labeler.result().table.price[98:100].dt.total_seconds().tolist() == [3000, 3601]
+
+
+def test_durations_in_a_workbook_are_answered_and_corrected_as_such(result, tmp_path):
+    book, table = openpyxl.Workbook(), houses()[0]
+    book.active.append(list(table))
+    for *cells, price in table.to_numpy().tolist():
+        book.active.append([*cells, None if np.isnan(price) else timedelta(seconds=price)])
+    book.save(tmp_path / "times.xlsx")
+    run(tmp_path / "times.xlsx", tmp_path / "out")
+    book = openpyxl.load_workbook(tmp_path / "out/labeled.xlsx")
+    assert book.active["E101"].value.total_seconds() == result.table.price_predicted[99]
+    book.active["E101"] = timedelta(hours=1)
+    book.save(tmp_path / "corrected.xlsx")
+    assert run(tmp_path / "corrected.xlsx", tmp_path / "again")["labeled"] == 41
+    cell = openpyxl.load_workbook(tmp_path / "again/labeled.xlsx").active["D101"]
+    assert cell.value == timedelta(hours=1)
+
+
+def test_typed_durations_are_answered_and_corrected_as_typed():
+    table = houses()[0]
+    times = ["" if np.isnan(s) else f"{s // 60:.0f}:{s % 60:02.0f}" for s in table.price]
+    found = tritrain.label(table.assign(price=times), "price").table
+    assert found.price_high[40:].str.fullmatch(r"\d+:\d\d").all()
+    found.loc[99, "price_predicted"] = "50:00"
+    again = tritrain.label(found, "price")
+    assert (again.summary["labeled"], again.table.price[99]) == (41, "50:00")

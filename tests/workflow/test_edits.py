@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from tritrain import Labeler
+from tritrain.targets.answers import differing
 
 
 @pytest.mark.parametrize(
@@ -21,3 +22,9 @@ def test_a_label_takes_the_type_of_its_column(dtype, own, given, stored, kept):
     labeler.set_labels({1: given})
     column = labeler.state.table.cells.y
     assert (column[:2].tolist(), column.dtype) == ([own, stored], kept)
+
+
+def test_no_two_different_answers_pass_for_the_same():
+    answers = pd.Series(range(5000))
+    assert differing(answers, answers + 5000).all()
+    assert not differing(answers, answers.astype(str)).any()

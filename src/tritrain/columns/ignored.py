@@ -7,7 +7,8 @@ import pandas as pd
 
 from tritrain.columns.kinds import Category, Date, Number
 from tritrain.columns.kinds.base import FEWEST_IDS, NEARLY_UNIQUE, Finding
-from tritrain.tables.cells import spread
+from tritrain.columns.numbers import parse_numbers
+from tritrain.tables.cells import Cells, spread
 
 ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|guid|key|no|nr|number|index|idx|code|serial|ref)\W*$"
@@ -40,7 +41,7 @@ def reason_to_ignore(
     return None
 
 
-def suspicion(found: Finding, labeled: np.ndarray | None, labels: np.ndarray | None) -> str | None:
+def suspicion(found: Finding, labeled: np.ndarray | None, labels: Cells | None) -> str | None:
     """What makes a used column look like an id or a leak of the labels, if anything does."""
     filled = ~found.parsed.blank
     if labeled is not None and 10 <= np.count_nonzero(labeled) <= len(labeled) - 10:
@@ -107,11 +108,17 @@ def _is_nearly_unique(found: Finding, whole: np.ndarray | None) -> bool:
     return len(whole) >= FEWEST_IDS and len(pd.unique(whole)) >= NEARLY_UNIQUE * len(whole)
 
 
-def _mirrors(found: Finding, labeled: np.ndarray, labels: np.ndarray) -> bool:
+def _mirrors(found: Finding, labeled: np.ndarray, labels: Cells) -> bool:
     if not isinstance(found.column, Number | Category) or len(labels) < 30:
         return False
     checked = spread(len(labels), _CHECKED_LABELS)
     values = found.parsed.values[labeled][checked].tolist()
-    classes = labels[checked].tolist()
+    classes = labels.distinct[0][checked].tolist()
     n_classes = len(set(classes))
-    return 1 < n_classes == len(set(values)) == len(set(zip(values, classes, strict=True)))
+    if not 1 < n_classes == len(set(values)) == len(set(zip(values, classes, strict=True))):
+        return False
+    if n_classes <= len(classes) / 2:
+        return True
+    # Any two columns that seldom repeat match so. A copy of amounts has their order too.
+    steps = np.diff(parse_numbers(labels, None).values[checked][np.argsort(values)])
+    return bool(np.all(steps >= 0) or np.all(steps <= 0))

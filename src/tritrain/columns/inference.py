@@ -71,7 +71,7 @@ def infer_and_parse(
     decimal = settle_conventions(used, options)
     labels = None
     if target in names and labeled is not None:
-        labels = Cells(cells[target][labeled]).distinct[0]
+        labels = Cells(cells[target][labeled])
     notes = []
     for found in used:
         name = found.column.name

@@ -12,7 +12,10 @@ from tritrain.columns.options import DECIMAL_MARKS
 from tritrain.columns.parsed import Parsed, combine
 from tritrain.tables.cells import MISSING_NUMBER_MARKS, Cells, join, trim
 
-_MONEY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|RMB|CAD|AUD|INR|SEK|kr\.?|zł|Kč|元|円)"
+_MONEY = (
+    r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|RMB|CAD|AUD|NZD|HKD|SGD|INR|SEK|NOK|DKK|PLN|BRL"
+    r"|MXN|ZAR|AED|(?:kr|Rs|Rp)\.?|zł|Kč|元|円)"
+)
 _PARTS = (
     rf"^'?(?P<open>\(?) *(?P<sign>[-+]?) *(?:{_MONEY} *)?(?P<inner>[-+(]?)"
     r"(?P<digits>[0-9.,](?:[0-9.,' ]*[0-9.])?)(?P<power>(?:[eE][-+]?[0-9]+)?)"

@@ -93,6 +93,12 @@ def earlier_column(target: str) -> str:
     return f"{target}_earlier"
 
 
+def kept_columns(names: Iterable[str], target: str) -> list[str]:
+    """Those of `names` that keep what stood under the answers' names: answers, and ranges' ends."""
+    kept = earlier_column(target), *range_columns(earlier_column(target))
+    return [name for name in names if name in kept]
+
+
 def other_stem(target: str) -> str:
     """In place of the target's name, where the user has a column that is named as an answer."""
     return f"{target}_tritrain"
@@ -143,7 +149,8 @@ def added_columns(names: Iterable[str], target: str | None) -> list[str]:
     names = list(names)
     stems = () if target is None else (target, other_stem(target))
     answers = {name for stem in stems for name in answer_names(names, stem)}
-    fixed = {ROW_COLUMN, *map(earlier_column, stems if answers else ())}
+    kept = list(map(earlier_column, stems if answers else ()))
+    fixed = {ROW_COLUMN, *kept, *(end for name in kept for end in range_columns(name))}
     keys = set(map(name_key, fixed))
     return [name for name in names if name in answers or name_key(name) in keys]
 

@@ -5,7 +5,7 @@ corrected answer shows, however the table was copied, sorted or saved since.
 """
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -126,20 +126,26 @@ def with_corrections(answers: pd.DataFrame, corrected: pd.Series) -> pd.DataFram
 def differing(cells: pd.Series, others: pd.Series) -> np.ndarray:
     """Where the first has a label, and the second has another or none. Tags have no order."""
     both = Cells(cells), Cells(others)
-    mine, theirs = (np.array(list(map(_check, each.spellings)))[each.distinct[0]] for each in both)
-    differs = (mine != theirs) & (mine != _check(""))
-    if len(rows := np.flatnonzero(differs & (theirs != _check("")))):
-        mine, theirs = (
-            np.array(list(map(loose_key, each.spellings)), object)[each.distinct[0][rows]]
-            for each in both
-        )
+
+    def keys(key: Callable[[str], object]) -> list[np.ndarray]:
+        return [np.array(list(map(key, each.spellings)), object)[each.distinct[0]] for each in both]
+
+    mine, theirs = keys(_plain)
+    differs = (mine != theirs) & (mine != "")
+    if len(rows := np.flatnonzero(differs & (theirs != ""))):
+        mine, theirs = (each[rows] for each in keys(loose_key))
         differs[rows] = (mine != theirs) & ~are_same_amounts(cells.iloc[rows], others.iloc[rows])
     return differs
 
 
-def _check(label: str) -> int:
-    """From 1 to 999. It leaves out what a spreadsheet changes: case, marks and apostrophes."""
+def _plain(label: str) -> str:
+    """Without what a spreadsheet changes: case, marks and apostrophes."""
     if (items := listed(label)) is not None:  # Each format spells a list in its own way.
         label = str(sorted(map(str, items)))
     label = tidy(label.lstrip("'")).casefold().replace(",", ".")
-    return zlib.crc32(b"" if label in BLANKS else label.encode()) % (_CHECKS - 1) + 1
+    return "" if label in BLANKS else label
+
+
+def _check(label: str) -> int:
+    """From 1 to 999."""
+    return zlib.crc32(_plain(label).encode()) % (_CHECKS - 1) + 1

@@ -10,7 +10,7 @@ import pandas as pd
 from tritrain.columns.options import ColumnOptions
 from tritrain.errors import InputError
 from tritrain.tables.names import name_key, quoted
-from tritrain.targets.amounts.reading import like_amounts, read_amounts
+from tritrain.targets.amounts.reading import like_amounts, may_be_amounts, read_amounts
 from tritrain.targets.amounts.target import only_for_classes
 from tritrain.targets.base import Labels
 from tritrain.targets.classes import read_classes
@@ -49,7 +49,7 @@ def read_labels(
         return replace(labels, notes=[note, *labels.notes])
     if not (options.task or is_categorical):
         require_task(cells, options, named)
-    return read_classes(
+    classes = read_classes(
         cells,
         options,
         minus_one_is_class=minus_one_is_class,
@@ -57,6 +57,13 @@ def read_labels(
         n_rows=n_rows,
         named=named,
     )
+    if options.task or is_categorical or named or not may_be_amounts(classes):
+        return classes
+    note = (
+        f"Each number in {str(cells.name)!r} was read as a class. Pass --task amounts if they are "
+        "measurements."
+    )
+    return replace(classes, notes=[note, *classes.notes])
 
 
 def require_task(cells: pd.Series, options: ColumnOptions, named: Sequence[Any] = ()) -> None:

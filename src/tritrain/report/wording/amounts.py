@@ -16,12 +16,14 @@ class AmountWording(Wording):
         from tritrain.targets.amounts.notation import Notation
 
         notation = Notation(**self.summary["notation"])
-        decimals = notation.decimals if decimals is None else decimals
+        decimals = notation.usual_decimals(notation.decimals if decimals is None else decimals)
         return str(notation.spell(np.array([round(value, decimals)], float), decimals)[0].as_py())
 
     def error(self, value: float, like: float | None = None) -> str:
         """With no more digits than can be known of the error that it is `like`."""
         decimals = _DIGITS - 1 - math.floor(math.log10(like or value or 1))
+        if self.summary["notation"]["clock"]:
+            return self.amount(value, max(self.summary["notation"]["decimals"], 0))
         return self.amount(value, min(decimals, self.summary["notation"]["decimals"] + 1))
 
     def with_interval(self, found: Summary) -> str:

@@ -10,12 +10,16 @@ import pyarrow.compute as pc
 from tritrain.columns.numbers import parse_numbers
 from tritrain.columns.parsed import Parsed
 from tritrain.tables.cells import Cells, spread
+from tritrain.targets.amounts.durations import clock_of, parse_durations
 
-AFFIXED = re.compile(r"(?P<prefix>[^\d.,]*(?:[^\W\d]\. ?)?)(?P<digits>[.,]?\d.*?)(?P<suffix>\D*)")
+AFFIXED = re.compile(
+    r"(?P<prefix>[^\d.,]*(?:[^\W\d]\. ?)?)(?P<digits>[.,]?\d.*?)"
+    r"(?P<suffix>\D*(?:(?<=[mt])[23])?)"  # As in m2 and ft3.
+)
 
 _SIGNS = re.compile(r"[-+−–()']")
-_UNIT = re.compile(r"(?:°|[^\W\d_])(?:[^\W\d_]|[/²³. ]){0,15}")
-_MULTIPLES = ("k", "K", "M", "B", "bn", "mn", "万", "亿")
+_UNIT = re.compile(r"(?:°|[^\W\d_])(?:[^\W\d_]|[/²³. ]){0,15}[23]?")
+MULTIPLES = ("k", "K", "M", "B", "bn", "mn", "万", "亿")
 _JUDGED = 1000
 
 
@@ -45,13 +49,15 @@ def parse_amounts(
     cells: Cells, decimal: str | None, usual: tuple[str, str] | None = None
 ) -> Parsed:
     """A number in another unit or currency than the `usual` affixes name is not read."""
+    if clock := clock_of(cells):
+        return parse_durations(cells, clock)
     prefix, suffix = (each.strip() for each in usual or usual_affixes(cells))
     parsed = parse_numbers(cells, decimal, suffix if _UNIT.fullmatch(suffix) else "")
     if cells.holds_numbers or not (prefix or suffix or _has_percent(cells)):
         return parsed
     codes, spellings = cells.distinct
     marks = pc.replace_substring_regex(spellings, r"[-+−–()'’.,\pZ\d]|[eE][-+]?\d+$", "")
-    own = re.sub(r"[.\s]", "", prefix + suffix)
+    own = re.sub(r"[.\s\d]", "", prefix + suffix)
     is_usual, is_bare, is_percent = (
         pc.equal(marks, mark).to_numpy(zero_copy_only=False)[codes] for mark in (own, "", "%")
     )
@@ -60,7 +66,7 @@ def parse_amounts(
         is_other = is_bare if own else is_percent
         values = _nearest_scale(values, is_other, 0.01 if own else 100)
         is_usual |= is_other | (not own)
-    elif suffix not in _MULTIPLES:
+    elif suffix not in MULTIPLES:
         is_usual |= is_bare
     odd = parsed.odd | ~(is_usual | parsed.blank)
     return replace(parsed, values=np.where(odd, np.nan, values), odd=odd)

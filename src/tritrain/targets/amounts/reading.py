@@ -14,18 +14,20 @@ from tritrain.columns.options import ColumnOptions
 from tritrain.errors import InputError
 from tritrain.tables.cells import MISSING_NUMBER_MARKS, Cells, spell
 from tritrain.tables.names import quoted
+from tritrain.targets.amounts.durations import clock_of
 from tritrain.targets.amounts.notation import Notation
 from tritrain.targets.amounts.numbers import parse_amounts, usual_affixes
 from tritrain.targets.amounts.rounding import decimals_of
 from tritrain.targets.amounts.target import AmountLabels, Amounts, without_marks
 from tritrain.targets.arrays import LARGEST_AMOUNT
-from tritrain.targets.classes import MANY_CLASSES, unlabeled_spellings
+from tritrain.targets.classes import MANY_CLASSES, ClassLabels, unlabeled_spellings
 from tritrain.targets.marks import is_placeholder
 
 _LISTED = 5
 _FEWEST_VALUES = 5
 _FINE = 1e5  # No class is named by a number of six digits that has decimals.
 _MARK_NUMBERS = (-1, -9, -99, -999, -9999, -99999, 999, 9999, 99999, 999999)
+_CODE_NAME = re.compile(r"(?i)(^|[\W_])(zip|plz|(zip|post|postal|pin)?code|account|sku)$|邮编")
 _CODE = re.compile(r"0[0-9]+|[0-9]{9,}")
 
 
@@ -36,7 +38,8 @@ def like_amounts(cells: pd.Series, options: ColumnOptions) -> bool:
         return False
     if len(column.distinct[1]) < _FEWEST_VALUES:
         return False
-    usual = usual_affixes(column)
+    clock = clock_of(column)
+    usual = ("", "") if clock else usual_affixes(column)
     parsed = parse_amounts(column, options.decimal, usual)
     amounts = without_marks(parsed.values, column, options.unlabeled)
     values, counts = np.unique(amounts[~np.isnan(amounts)], return_counts=True)
@@ -44,43 +47,59 @@ def like_amounts(cells: pd.Series, options: ColumnOptions) -> bool:
     n_values = len(values)
     if n_values < _FEWEST_VALUES or n_words > max(n_values / 9, 2 * (n_values >= 10)):
         return False
-    once = np.mean(counts == 1)
+    if clock in (None, "stored") or np.gcd.reduce(values.astype(np.int64)) in (1, 60):
+        is_measured = _seldom_repeat(values, counts, usual)
+    else:
+        is_measured = False  # Slots, such as half hours.
+    is_bare = not (clock or any(usual) or np.any(values % 1))
+    is_code = _CODE_NAME.search(str(cells.name).strip()) and not _has_unit(usual)
+    if is_measured and (is_code or (is_bare and _like_ids(column, amounts, counts))):
+        shown = quoted(list(map(spell, values[:3])))
+        raise InputError(
+            f"The target {str(cells.name)!r} looks like an id or a code: it has {n_values:,} "
+            f"different values in {counts.sum():,} labeled rows, such as {shown}. "
+            "Choose another --target, or pass --task amounts or --task classes if it holds those."
+        )
+    return is_measured
+
+
+def may_be_amounts(labels: ClassLabels) -> bool:
+    """Whether the classes are scattered numbers that hardly repeat, as a few amounts would be."""
+    names = labels.target.names
+    if len(names) < max(3, 0.7 * labels.is_labeled.sum()):
+        return False
+    values = parse_amounts(Cells(pd.Series(names, dtype="str")), None).values
+    return bool(np.ptp(values) > len(names) or np.any(values % 1 > 0))
+
+
+def _seldom_repeat(values: np.ndarray, counts: np.ndarray, usual: tuple[str, str]) -> bool:
+    """Too seldom for classes. Whole numbers with no unit need more to show it."""
+    n_values, once = len(values), np.mean(counts == 1)
     is_scattered = n_values > MANY_CLASSES and once > 0.4
-    if np.any(values % 1) or _are_measured(usual):
+    if np.any(values % 1) or _has_unit(usual):
         is_many = n_values > MANY_CLASSES * (1 if any(usual) else 2)
         is_fine = np.median(np.abs(values) * 10.0 ** decimals_of(values)) >= _FINE
         return bool((once > 0.6 and counts.sum() >= 8) or is_many or is_scattered or is_fine)
     is_dense = values.max() < values.min() + 2 * n_values
-    is_measured = (
-        (n_values >= 10 and once > 0.75)
-        or is_scattered
-        or (n_values > 2 * MANY_CLASSES and is_dense)
-    )
-    if not is_measured or any(usual) or (is_dense and 0 <= values.min() <= 1):  # Codes from 0 or 1.
+    if any(usual) or (is_dense and 0 <= values.min() <= 1):  # Codes, or a count from 0 or 1.
         return False
-    if _like_ids(column, amounts, once):
-        shown = quoted(list(map(spell, values[:3])))
-        raise InputError(
-            f"The target {str(cells.name)!r} looks like an id: it has {n_values:,} different "
-            f"values in {counts.sum():,} labeled rows, such as {shown}. "
-            "Choose another --target, or pass --task amounts or --task classes if it holds those."
-        )
-    return True
+    is_many = n_values > 2 * MANY_CLASSES and is_dense
+    return bool((n_values >= 10 and once > 0.75) or is_many or is_scattered)
 
 
-def _are_measured(usual: tuple[str, str]) -> bool:
-    """Whether there is a currency or a unit, and no mere letter as in the code 12A."""
-    return any(usual) and not re.fullmatch("[A-JLN-Z]", "".join(usual))
+def _has_unit(usual: tuple[str, str]) -> bool:
+    """Or a currency. A mere ending is neither, as in the code 12A or in 4th."""
+    return any(usual) and not re.fullmatch("[A-JLN-Z]|th", "".join(usual))
 
 
-def _like_ids(column: Cells, amounts: np.ndarray, once: float) -> bool:
+def _like_ids(column: Cells, amounts: np.ndarray, counts: np.ndarray) -> bool:
     """Whole numbers that are named as ids are, or written as codes, or count the rows."""
     rows = np.flatnonzero(~np.isnan(amounts))
     typed = column.distinct[1].take(column.distinct[0][rows[:1000]]).to_pylist()
     are_codes = len(set(map(len, typed))) == 1 and any(map(_CODE.fullmatch, typed))
     counts_rows = np.ptp(amounts[rows] - rows) == 0 or np.ptp(amounts[rows]) == len(rows) - 1
     is_named = ID_NAME.search(str(column.column.name).strip())
-    return bool(is_named or are_codes or (once == 1 and counts_rows))
+    return bool(is_named or are_codes or (counts.max() == 1 and counts_rows))
 
 
 def may_hold_amount(cells: pd.Series, options: ColumnOptions) -> np.ndarray:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from tritrain.errors import InputError
 from tritrain.tables.cells import Cells, spell
 from tritrain.tables.names import predicted_column, range_columns
+from tritrain.targets.amounts.durations import holds_durations, parse_durations
 from tritrain.targets.amounts.notation import Notation, is_single
 from tritrain.targets.amounts.numbers import parse_amounts
 from tritrain.targets.arrays import LARGEST_AMOUNT
@@ -54,7 +55,10 @@ class Amounts(Target):
         """NaN for a cell that holds no amount."""
         column, notation = Cells(cells), self.notation
         usual = (notation.prefix, notation.suffix) if notation.prefix or notation.suffix else None
-        parsed = parse_amounts(column, notation.decimal, usual)
+        if notation.clock:
+            parsed = parse_durations(column, notation.clock)
+        else:
+            parsed = parse_amounts(column, notation.decimal, usual)
         if parsed.doubtful and parsed.proven not in (None, notation.decimal):
             parsed = parse_amounts(column, parsed.proven, usual)
         values = without_marks(parsed.values, column, self.unlabeled)
@@ -118,7 +122,7 @@ class Amounts(Target):
 
 def _holds_text(cells: Cells) -> bool:
     return isinstance(cells.dtype, pd.StringDtype) or (
-        cells.dtype == object and not cells.holds_numbers
+        cells.dtype == object and not (cells.holds_numbers or holds_durations(cells))
     )
 
 

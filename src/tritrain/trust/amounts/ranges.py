@@ -51,7 +51,7 @@ class Ranges:
             2 * span * float(np.sqrt(np.median(usual) * usual.mean())),
             max(abs(low), abs(high)),
         )
-        decimals = choose_decimals(notation.decimals, width, largest)
+        decimals = notation.usual_decimals(choose_decimals(notation.decimals, width, largest))
         step = 10.0**-decimals
         floor = step * np.ceil(low * _FLOOR_SHARE / step) if low >= 0 else -np.inf
         ceiling = step * np.floor(high * _FLOOR_SHARE / step) if low < 0 and high <= 0 else np.inf

@@ -11,7 +11,13 @@ from tritrain.columns import Drift
 from tritrain.columns.kinds import Vector
 from tritrain.model.table_model import TableModel
 from tritrain.tables import Table
-from tritrain.tables.names import earlier_column, name_key, predicted_column
+from tritrain.tables.names import (
+    earlier_column,
+    kept_columns,
+    name_key,
+    predicted_column,
+    range_columns,
+)
 from tritrain.tables.table import block_rows
 from tritrain.targets.answers import (
     answer_cells,
@@ -100,13 +106,15 @@ class Answerer:
         answers = pd.DataFrame(columns, data.index)
         if corrected is not None and len(corrected):
             answers = with_corrections(answers, corrected)
-            remarks.append(
-                "Answers that someone had corrected were kept, with no confidence or range."
-            )
+            beside = "range" if target.task == "amounts" else "confidence"
+            remarks.append(f"Answers that someone had corrected were kept, with no {beside}.")
         if self.keeps_earlier and (earlier := answer_cells(data, target.name)):
             differs = differing(earlier[0], answers[predicted_column(stem)])
             name = earlier_column(target.name)
             answers[name] = earlier[0].where(differs, data.get(name))
+            if len(earlier) > 2:  # They may be the user's own, such as a day's low and high.
+                for end, cells in zip(range_columns(name), earlier[1:], strict=True):
+                    answers[end] = data.get(end, cells)
         tally = Tally(
             rows=len(data),
             score=score,
@@ -128,7 +136,7 @@ class Answerer:
         cells = self(replace(block, cells=block.cells[:0], row_numbers=block.row_numbers[:0]))[0]
         is_edited = self.edits is not None and len(self.edits.labels) > 0
         target = self.model.target
-        kept = [earlier_column(target)] * self.keeps_earlier
+        kept = kept_columns(cells.columns, target) * self.keeps_earlier
         return [target] * is_edited + earlier_answers(cells.columns, target) + kept
 
     def decimal_mark(self, block: Table) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from tritrain.model.table_model import as_cells
 from tritrain.tables import ReadOptions
-from tritrain.tables.names import earlier_column
+from tritrain.tables.names import kept_columns
 from tritrain.tables.sources import Source, frame_source, open_source
 from tritrain.tables.writers.values import python_values
 from tritrain.targets.answers import earlier_answers
@@ -21,7 +21,7 @@ def source_of(table: Any, reading: ReadOptions, hold: bool = False, split: bool 
 
 def with_answers(frame: Any, cells: pd.DataFrame, target: str, edited: list[str]) -> Any:
     """`frame` with the answer columns of `cells`, and its `edited` ones, in place of its own."""
-    kept_answers = [name for name in cells if name == earlier_column(target)]
+    kept_answers = kept_columns(cells.columns, target)
     added = cells[edited + earlier_answers(cells.columns, target) + kept_answers]
     if isinstance(frame, pd.DataFrame):
         stale = set(earlier_answers(map(str, frame.columns), target))

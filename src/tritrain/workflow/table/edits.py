@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,11 +15,14 @@ import pyarrow as pa
 from tritrain.columns import ColumnOptions, Schema
 from tritrain.errors import InputError
 from tritrain.tables import ReadOptions, Table, read_table
-from tritrain.tables.cells import spell
+from tritrain.tables.cells import Cells, spell
 from tritrain.tables.names import ROW_COLUMN, earlier_column, find_column, quoted
 from tritrain.targets.amounts.corrections import are_same_amounts
+from tritrain.targets.amounts.durations import as_durations, holds_durations
+from tritrain.targets.amounts.reading import like_amounts
+from tritrain.targets.amounts.target import AmountLabels
 from tritrain.targets.answers import answer_cells, corrections, differing
-from tritrain.targets.base import Target
+from tritrain.targets.base import Labels, Target
 from tritrain.targets.classes import Classes, has_label
 from tritrain.targets.tags import splitting
 from tritrain.targets.tags.notation import split_all
@@ -39,6 +44,27 @@ class Edits:
         untested = self.untested - rows if vouch else self.untested | rows
         both = pd.concat([self.labels, labels.astype(object)])
         return type(self)(self.target, both[~both.index.duplicated(keep="last")], untested)
+
+    def as_stored(self, column: pd.Series | None, read: Labels) -> Self:
+        """Amounts that were typed as text, such as $1,200, join a column of numbers as numbers.
+
+        `column` is the table's own, and `read` are its labels with these edits.
+        """
+        is_text = np.array([isinstance(label, str) for label in self.labels], bool)
+        if column is None or not (isinstance(read, AmountLabels) and is_text.any()):
+            return self
+        numbers = Cells(column).numbers
+        if (
+            numbers is None
+            or np.sum(~np.isnan(numbers)) <= has_label(column, ColumnOptions()).sum() / 2
+        ):
+            return self
+        amounts = pd.Series(read.amounts, column.index).reindex(self.labels.index[is_text]).dropna()
+        if holds_durations(Cells(column)):
+            amounts = pd.Series(as_durations(amounts.to_numpy()), amounts.index)
+        labels = self.labels.copy()
+        labels.loc[amounts.index] = amounts.astype(object)
+        return replace(self, labels=labels) if len(amounts) else self
 
     def applied_to(self, cells: pd.DataFrame) -> pd.DataFrame:
         """The target's type follows from all edits, so it is the same in every block."""
@@ -90,7 +116,7 @@ def corrected_answers(
         )
     elif corrections(cells, target) is None:
         lack = (
-            "ranges beside {!r} were rounded"
+            "ranges beside {!r} were rounded or are not tritrain's"
             if len(found) > 2
             else "confidences beside {!r} lack their last digits"
         )
@@ -98,6 +124,8 @@ def corrected_answers(
             f"The {lack.format(answers.name)}, so "
             f"corrections cannot be told from its own answers. Those that differ from the new ones "
             f"are kept in {earlier_column(target)!r}: copy any that are yours into {target!r}."
+            + " The ranges are kept beside them."
+            * (len(found) > 2)
         )
     is_given = (
         differing(answers, cells[target])
@@ -118,6 +146,8 @@ def corrected_answers(
 def _is_same(known: Any, label: str, task: str | None) -> bool:
     if task == "tags":
         return splitting.loose_key(splitting.as_text(known)) == splitting.loose_key(label)
+    if task == "amounts" and are_same_amounts(pd.Series([known]), pd.Series([label]))[0]:
+        return True
     return Classes("", (known,)).codes(pd.Series([label]))[0] == 0
 
 
@@ -125,6 +155,10 @@ def _of_one_type(column: pd.Series, labels: pd.Series) -> tuple[pd.Series, pd.Se
     """A column of numbers stays one if the labels are numbers. Any other holds them as they are."""
     if splitting.holds_lists(column) or splitting.holds_lists(labels):
         return _as_lists(column, labels)
+    if column.dtype.kind == "m":
+        if all(isinstance(label, timedelta) for label in labels.dropna()):
+            return column, pd.to_timedelta(labels).dt.round(column.dt.unit).astype(column.dtype)
+        return column.astype(object), labels
     if column.dtype.kind == "b":
         labels = _as_stored(labels, [True, False])
     elif column.dtype == object or isinstance(column.dtype, pd.CategoricalDtype):
@@ -216,10 +250,17 @@ class LabelFile:
         column = table.cells[self.target].iloc[self.places_in(table.row_numbers)]
         known = column[has_label(column, options)].to_dict()
         new = {}
+
+        @cache
+        def task() -> str | None:
+            return options.task or (
+                "amounts" if like_amounts(table.cells[self.target], options) else None
+            )
+
         for position, (number, label) in zip(column.index, self.labels.items(), strict=True):
             if position not in known:
                 known[position] = new[position] = label
-            elif not _is_same(known[position], label, options.task):
+            elif not _is_same(known[position], label, task()):
                 raise InputError(
                     f"Row {number} is labeled {known[position]!r}, but {self.path} says "
                     f"{label!r}. Correct one of the two."

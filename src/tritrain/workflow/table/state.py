@@ -51,6 +51,8 @@ class TableState:
         """The columns of an `earlier` state are kept if they are of the same rows."""
         table = origin.edited(sample.table, edits)
         labels = labels_in(table, origin.target, recipe.columns, sample.n_rows, named)
+        if (stored := edits.as_stored(sample.table.cells.get(origin.target), labels)) is not edits:
+            return cls.read(origin, recipe, named, sample, stored, earlier)
         if earlier and earlier.frame.index.equals(table.cells.index):
             return cls(origin, recipe, named, sample, edits, table, labels, earlier, True)
         dataset = columns_in(table, labels, recipe.columns, recipe.group, sample.n_rows)
@@ -99,7 +101,7 @@ class TableState:
         """Places in the sample, and with `find` how many rows with that label remain."""
         trainer, rng = self.trainer, np.random.default_rng(self.recipe.seed)
         if audit and find is not None:
-            raise InputError("An audit is a random sample, so it cannot also find a class.")
+            raise InputError("An audit is a random sample, so it cannot also search for a label.")
         if find is not None:
             return trainer.find(find, n, rng)
         drawn = trainer.order[~self.labels.is_labeled[trainer.order]]

@@ -9,7 +9,7 @@ import numpy as np
 from tritrain.model.amount_model import AmountModel
 from tritrain.model.saved_estimator import SavedEstimator
 from tritrain.queries.amounts import choose_amount_queries
-from tritrain.report.sentences import Summary
+from tritrain.report.sentences import Summary, count
 from tritrain.targets.amounts.target import AmountLabels, only_for_classes
 from tritrain.targets.base import Score
 from tritrain.trust.amounts.assessment import AmountAssessment, assess_amounts
@@ -95,7 +95,8 @@ class AmountTrainer(Trainer):
         n_labels = np.delete(self.labels.is_labeled, [] if hidden is None else hidden).sum()
         if n_labels >= _FEWEST_LABELS:
             return None
-        found = f"Only {n_labels} of the rows can teach" if n_labels else "No row is labeled"
+        found = f"The model would learn from only {count(n_labels, 'amount')}"
+        found = found if n_labels else "No row is labeled"
         return f"{found}. Give the amounts of at least {_FEWEST_LABELS} rows, and better 20."
 
     def teach(self, n: int, rng: np.random.Generator) -> np.ndarray:

@@ -95,7 +95,9 @@ class Writer(BlockWriter):
         for target in own.keys() & answers.values():
             with companions.package.open(companions.part) as source:
                 if style := number_style(source, table, own[target]):
-                    return {placement.columns[name]: style for name in answers}
+                    return dict.fromkeys(
+                        [own[target], *map(placement.columns.__getitem__, answers)], style
+                    )
         return {}
 
     def _changes(self, table: SheetTable, placement: Placement) -> Iterator[tuple[int, Changes]]:

@@ -1,5 +1,6 @@
 """One pass through a sheet, which puts new cells into its rows."""
 
+import datetime
 import os
 from collections.abc import Iterator
 from functools import lru_cache
@@ -98,6 +99,8 @@ class RowEditor:
                 self.replaced_values = True
                 own = cell.attributes.get("s", "0") if cell else self._column_styles.get(column)
                 style = own or plain
+                if isinstance(value, datetime.timedelta):  # Without a format it shows as days.
+                    style = self._styles[style, self._formats.get(column)]
             elif value is None and style == "0":
                 continue
             markup = _cell(prefix, f"{letters(column)}{number}", style, value)
@@ -118,7 +121,8 @@ class RowEditor:
 def number_style(source: IO[bytes], table: SheetTable, column: int) -> str | None:
     """The style of the first cell of a column that holds a number."""
     values, number = table.values[:, list(table.columns).index(column)].tolist(), 0
-    wanted = next((n for n, v in zip(table.rows, values, strict=True) if is_exact_number(v)), None)
+    found = (n for n, v in zip(table.rows, values, strict=True) if is_exact_number(_serial(v)))
+    wanted = next(found, None)
     with Path(os.devnull).open("wb") as nowhere:
         for row in Document("row").rows(source, nowhere) if wanted else ():
             if (number := int(row.attributes.get("r", number + 1))) == wanted:
@@ -127,14 +131,19 @@ def number_style(source: IO[bytes], table: SheetTable, column: int) -> str | Non
     return None
 
 
+def _serial(value: Any) -> Any:
+    """A sheet holds a duration as a number of days."""
+    return value.total_seconds() / 86_400 if isinstance(value, datetime.timedelta) else value
+
+
 def _cell(prefix: str, place: str, style: str, value: Any) -> str:
     start = f'<{prefix}c r="{place}"' + (f' s="{int(style)}"' if style != "0" else "")
     if value is None or value == "":
         return f"{start}/>"
     if isinstance(value, bool):
         content = f' t="b"><{prefix}v>{value:d}</{prefix}v>'
-    elif is_exact_number(value):
-        content = f"><{prefix}v>{value}</{prefix}v>"
+    elif is_exact_number(number := _serial(value)):
+        content = f"><{prefix}v>{number}</{prefix}v>"
     else:  # text in the cell itself, which no spreadsheet runs
         text = f'<{prefix}t xml:space="preserve">{_text(as_text(value))}</{prefix}t>'
         content = f' t="inlineStr"><{prefix}is>{text}</{prefix}is>'
