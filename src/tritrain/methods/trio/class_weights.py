@@ -6,7 +6,7 @@ from tritrain.learners.class_shares import pooled_shares
 from tritrain.learners.softmax import softmax
 
 RARE_FAVOR = 0.17
-CAUTION = 1.1
+CAUTION = 1.3
 CORRECTION = 0.3
 SHARPNESS = 12  # Turns an opinion into nearly a vote.
 
@@ -26,9 +26,8 @@ def caution(held_out: np.ndarray, labels: np.ndarray) -> np.ndarray:
     shares = is_class.mean(axis=0)
     unexplained = np.sum((held_out - is_class) ** 2) / (np.sum((shares - is_class) ** 2) + 1e-9)
     fewness = np.interp(np.log(len(labels)), np.log([_FEW_LABELS, _MANY_LABELS]), [1, 0])
-    return np.exp(
-        CAUTION * fewness * min(unexplained, 1) * np.interp(shares, _SHARES, [0, 1, 1, 0])
-    )
+    lead = np.interp(shares, _SHARES, [0, 1, 1, 0])
+    return np.exp(CAUTION * fewness * min(unexplained, 1) * lead)
 
 
 def correction(opinion: np.ndarray, estimated: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -46,6 +46,7 @@ class TrioRules:
         counts = self.counts
         if self.shares is None:  # Only the first opinion is like the held-out answers.
             shares = estimate_shares(held_out(self.ensemble), self.labels, opinion)
+            # Classes are often about equally common, and few labels hide that.
             shares *= np.where(counts > 0, pooled_shares(counts) / (counts + 0.5), 1e-3)
             self.shares = shares / shares.sum()
         beliefs = softmax(SHARPNESS * opinion)
