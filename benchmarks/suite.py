@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import cycle
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,7 +21,8 @@ from sklearn.semi_supervised import LabelSpreading, SelfTrainingClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 SIZES = (20, 50, 200)
-HELD_OUT = ("banknote", "colic", "german", "segment", "spambase", "vehicle")
+# The quantiles at which an amount is cut into classes. The tables take these in turn.
+CUTS = ([(1 / 2,), (0.2, 0.7)], [(3 / 4,), (1 / 3, 2 / 3)])
 
 
 def load_suite(folder: Path | str) -> dict[str, pd.DataFrame]:
@@ -29,6 +31,43 @@ def load_suite(folder: Path | str) -> dict[str, pd.DataFrame]:
     if not paths:
         raise SystemExit(f"There is no CSV file in {folder}.")
     return {path.name.split(".")[0]: pd.read_csv(path) for path in paths}
+
+
+def load_ranges(folder: Path | str) -> dict[str, pd.DataFrame]:
+    """Every table of amounts twice, with its column `amount` cut into two and three classes."""
+    tables = {}
+    for (name, table), cuts in zip(load_suite(folder).items(), cycle(CUTS)):
+        amount = table.pop("amount")
+        for quantiles in cuts:
+            place = np.searchsorted(amount.quantile(list(quantiles)), amount)
+            classes = np.array(["low", "middle"][: len(quantiles)] + ["high"])[place]
+            tables[f"{name}/{len(quantiles) + 1}"] = table.assign(**{"class": classes})
+    return tables
+
+
+def load_groups(data: Path) -> dict[str, dict[str, pd.DataFrame]]:
+    """The suite and the ranges, and those of both that are set aside: every third file by name."""
+    suite, ranges = load_suite(data / "suite"), load_ranges(data / "amounts")
+    both = suite | ranges
+    files = list(dict.fromkeys(name.split("/")[0] for name in both))
+    aside = {name: table for name, table in both.items() if name.split("/")[0] in files[2::3]}
+    return {"suite": suite, "ranges": ranges, "set aside": aside}
+
+
+def load_design(data: Path) -> dict[str, pd.DataFrame]:
+    """The tables on which a change may be tried."""
+    groups = load_groups(data)
+    both = groups["suite"] | groups["ranges"]
+    return {name: table for name, table in both.items() if name not in groups["set aside"]}
+
+
+def with_codes(table: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """The table with each column's categories numbered from 1, in a random order."""
+    rng, coded = np.random.default_rng(seed), table.copy()
+    for name, cells in table.drop(columns="class").select_dtypes(exclude="number").items():
+        levels = rng.permutation(cells.dropna().unique().tolist())
+        coded[name] = cells.map({level: code for code, level in enumerate(levels, 1)})
+    return coded
 
 
 @dataclass(frozen=True)

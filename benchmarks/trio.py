@@ -1,21 +1,24 @@
 """Trio's accuracy beside its peers. The peers' scores can be kept between runs with --cache.
 
-python benchmarks/trio.py {labels,safety,labeling,large} DATA_FOLDER [--cache FOLDER]
+python benchmarks/trio.py {labels,peers,safety,codes,labeling,large} DATA_FOLDER [--cache FOLDER]
 """
 
 import argparse
 from pathlib import Path
 
 import joblib
+import numpy as np
 import pandas as pd
-from suite import HELD_OUT, PEERS, load_suite, make_split, predict_with_peer, splits
+from suite import PEERS, load_groups, load_suite, make_split, predict_with_peer, splits, with_codes
 
 from tritrain import TrioClassifier
 
 
 def trio(split, seed):
     model = TrioClassifier(random_state=seed).fit(split.X, split.y)
-    return split.score(model.predict(split.X_test))
+    chances = model.predict_proba(split.X_test)
+    log_loss = -np.log(chances[np.arange(len(chances)), split.truth_test]).mean()
+    return split.score(chances.argmax(axis=1)) | {"log loss": log_loss}
 
 
 def peer(name, split, seed, fingerprint):
@@ -43,36 +46,60 @@ class Scores:
 
 def show_means(title, frame):
     """Averaged over seeds, then over tables."""
-    by_table = frame.groupby(["method", "setting", "table"], sort=False)[["accuracy", "f1"]].mean()
+    by_table = frame.groupby(["method", "setting", "table"], sort=False).mean().drop(columns="seed")
     means = by_table.groupby(["method", "setting"], sort=False).mean().unstack(sort=False)
-    print(f"\n{title}\n{means.round(1).to_string()}")
+    print(f"\n{title}\n{means.round(2).to_string()}")
 
 
-def show_gaps(frame):
-    """Trio's accuracy less the forest's, paired by seed, and its standard error."""
+def show_gaps(frame, ours="trio", other="forest"):
+    """One method's accuracy less another's, paired by seed, and its standard error."""
     paired = frame.pivot(index=["table", "setting", "seed"], columns="method", values="accuracy")
-    gaps = (paired.trio - paired.forest).groupby(["table", "setting"]).agg(["mean", "sem"])
+    gaps = (paired[ours] - paired[other]).groupby(["table", "setting"]).agg(["mean", "sem"])
     print(gaps.unstack().round(2).to_string())
+
+
+def show_groups(groups, frame):
+    for title, tables in groups.items():
+        show_means(title, frame[frame.table.isin(tables)])
 
 
 def labels(data, scores, seeds):
     """The few-label protocol, with forests that get more labels (as many as there are rows)."""
-    for name, n, seed, split in splits(load_suite(data / "suite"), seeds=seeds or 5):
-        scores.add(name, n, seed, split, ["trio", *PEERS])
+    groups = load_groups(data)
+    for name, n, seed, split in splits(groups["suite"] | groups["ranges"], seeds=seeds or 10):
+        scores.add(name, n, seed, split, ["trio", "forest"])
         for times in (2, 3):
             scores.add(name, n, seed, split.with_labels(times * n), ["forest"], f"forest x{times}")
-    frame = scores.frame()
-    show_means("All tables", frame)
-    show_means("The tables held out of the design", frame[frame.table.isin(HELD_OUT)])
+    show_groups(groups, scores.frame())
+
+
+def peers(data, scores, seeds):
+    """Every peer, with the same labels."""
+    for name, n, seed, split in splits(load_suite(data / "suite"), seeds=seeds or 5):
+        scores.add(name, n, seed, split, ["trio", *PEERS])
+    show_means("suite", scores.frame())
 
 
 def safety(data, scores, seeds):
     """Table by table, the gap to a forest with the same labels."""
-    for name, n, seed, split in splits(load_suite(data / "suite"), seeds=seeds or 20):
+    groups = load_groups(data)
+    for name, n, seed, split in splits(groups["suite"] | groups["ranges"], seeds=seeds or 20):
         scores.add(name, n, seed, split, ["trio", "forest"])
-    frame = scores.frame()
-    show_gaps(frame)
-    show_means("All tables", frame)
+    show_gaps(scores.frame())
+    show_groups(groups, scores.frame())
+
+
+def codes(data, scores, seeds):
+    """Tables with categories, as read and with each category as a number."""
+    groups = load_groups(data)
+    for name, table in (groups["suite"] | groups["ranges"]).items():
+        if not table.drop(columns="class").select_dtypes(exclude="number").empty:
+            for _, n, seed, split in splits({name: table}, seeds=seeds or 10):
+                scores.add(name, n, seed, split, ["trio"], "names")
+                coded = make_split(with_codes(table, seed), n, seed)
+                scores.add(name, n, seed, coded, ["trio"], "codes")
+    show_gaps(scores.frame(), "codes", "names")
+    show_means("All these tables", scores.frame())
 
 
 def labeling(data, scores, seeds):
@@ -102,11 +129,11 @@ def large(data, scores, seeds):
 
 
 def main():
-    parts = {part.__name__: part for part in (labels, safety, labeling, large)}
+    parts = {part.__name__: part for part in (labels, peers, safety, codes, labeling, large)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=parts)
-    parser.add_argument("data", type=Path, help="the folder that holds suite/ and large/")
-    parser.add_argument("--seeds", type=int, help="by default 20 for safety and large, otherwise 5")
+    parser.add_argument("data", type=Path, help="the folder that holds suite/, amounts/ and large/")
+    parser.add_argument("--seeds", type=int, help="by default from 5 to 20")
     parser.add_argument("--cache", type=Path)
     args = parser.parse_args()
     parts[args.part](args.data, Scores(args.cache), args.seeds)

@@ -2,12 +2,12 @@
 
 python benchmarks/trio_ablation.py DATA_FOLDER [--seeds 5]
 
-It uses the tables of suite/ and paper/ that Trio was designed on, and made-up tables in which
-46 of 50 columns are noise.
+It uses the tables that are not set aside, the paper's five, and made-up tables in which 46 of 50
+columns are noise.
 """
 
 import argparse
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,43 +15,40 @@ from unittest.mock import patch
 
 import pandas as pd
 from sklearn.datasets import make_classification
-from suite import HELD_OUT, load_suite, make_split, splits
+from suite import load_design, load_suite, make_split, splits
 
 from tritrain import TrioClassifier
 from tritrain.features.rows import Rows
-from tritrain.methods.trio import ensemble as trio
+from tritrain.learners.codes import Codes
 from tritrain.methods.trio import geometry as trio_geometry
-from tritrain.methods.trio import parts, selection
+from tritrain.methods.trio import class_weights, parts, selection
 from tritrain.methods.trio import rules as trio_rules
 
-NEVER = -1e4  # As the logarithm of a prior weight.
+NEVER = selection.HeadStart(-1e4, 0)
 
 
-@contextmanager
-def fixed_weights():
-    with (
-        patch.object(selection, "TRUST_IN_MIXTURES", 0),
-        patch.object(parts, "TRUST_IN_KERNELS", 0),
-    ):
-        yield
+def without_member(name):
+    part = parts.PARTS[name]
+    idle = replace(part, select=lambda chosen: replace(part.select(chosen), merit=NEVER.usual))
+    return patch.dict(parts.PARTS, {name: idle})
+
+
+def without(starts, keys=None):
+    return partial(patch.dict, starts, dict.fromkeys(keys or starts, NEVER))
 
 
 WITHOUT = {
-    **{
-        f"the {name} member": partial(
-            patch.dict, parts.PARTS, {name: replace(part, log_prior=NEVER)}
-        )
-        for name, part in parts.PARTS.items()
-    },
-    **{
-        f"the {name} {kind}": partial(patch.dict, priors, {name: NEVER})
-        for kind, priors in [("trees", parts.FORESTS), ("map", parts.MAPS)]
-        for name in priors
-    },
-    "evidence": fixed_weights,
-    "class shares": partial(patch.object, trio_rules, "PULL", 0),
+    **{f"the {name} member": partial(without_member, name) for name in parts.PARTS},
+    **{f"the {name} trees": without(parts.FORESTS, [name]) for name in parts.FORESTS},
+    **{f"the {name} map": without(shapes) for name, shapes in parts.MAPS.items()},
+    "the discriminants": without(parts.DISCRIMINANTS),
+    "the ordinal model": partial(patch.object, parts, "ORDINAL", NEVER),
+    "evidence": partial(patch.object, selection, "TRUST", 0),
+    "the pull on pseudo-labels' shares": partial(patch.object, trio_rules, "PULL", 0),
     "keeping only the surest": partial(patch.object, trio_rules, "SUREST", 1),
-    "the favor for rare classes": partial(patch.object, trio, "RARE_FAVOR", 0),
+    "the favor for rare classes": partial(patch.object, class_weights, "RARE_FAVOR", 0),
+    "caution": partial(patch.object, class_weights, "CAUTION", 0),
+    "the correction of shares": partial(patch.object, class_weights, "CORRECTION", 0),
 }
 
 
@@ -68,13 +65,13 @@ def variants(split, seed):
     yield "unlabeled rows", score(split.X.iloc[split.labeled], split.given)
     yield "pseudo-labels", score(rows, split.y, max_iter=0)
     yield "ranks", score(split.X, split.y, patch.object(trio_geometry, "RANK_SHARE", 0))
+    yield "codes", score(split.X, split.y, patch.object(Codes, "find", lambda *_: None))
     for name, change in WITHOUT.items():
         yield name, score(rows, split.y, change())
 
 
 def problems(data, seeds):
-    tables = load_suite(data / "suite") | load_suite(data / "paper")
-    tables = {name: table for name, table in tables.items() if name not in HELD_OUT}
+    tables = load_design(data) | load_suite(data / "paper")
     for table, n, seed, split in splits(tables, seeds=seeds):
         yield table, n, seed, split
         if n == 20:
@@ -86,7 +83,7 @@ def problems(data, seeds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", type=Path, help="the folder that holds suite/ and paper/")
+    parser.add_argument("data", type=Path, help="the folder that holds suite/, amounts/ and paper/")
     parser.add_argument("--seeds", type=int, default=5)
     args = parser.parse_args()
     scores = {
