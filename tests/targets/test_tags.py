@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tritrain.columns.options import ColumnOptions
 from tritrain.errors import InputError
-from tritrain.targets.answers import differing
+from tritrain.targets.corrections import differing
 from tritrain.targets.reading import read_labels
 from tritrain.targets.tags.splitting import listed
 

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from tritrain import Labeler
-from tritrain.targets.answers import differing
+from tritrain.targets.corrections import differing
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from tritrain.features.views import fixed_sample
 from tritrain.methods.core.task import predict_rows
 from tritrain.methods.tags.learning import learn_tags
 from tritrain.targets import UNLABELED
-from tritrain.targets.tags.calibration import best_cut
+from tritrain.targets.tags.calibration import best_threshold
 
 
 class Fold(NamedTuple):
@@ -86,7 +86,7 @@ class TagContest(Contest):
             usual, chances = _one_against_the_rest(
                 contender, fold._replace(truth=fold.truth[:, :-1]), [sample, fold.test]
             )
-        return np.pad(chances >= best_cut(usual + 1e-9), ((0, 0), (0, 1)))
+        return np.pad(chances >= best_threshold(usual + 1e-9), ((0, 0), (0, 1)))
 
     def score(self, truth: np.ndarray, answers: np.ndarray) -> list[float]:
         hits, sizes = (truth & answers).sum(axis=0), truth.sum(axis=0) + answers.sum(axis=0)

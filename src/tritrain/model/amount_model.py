@@ -1,21 +1,20 @@
 """A table's model whose answer is an amount."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from tritrain.features.encoders import Encoder
 from tritrain.features.rows import Rows
-from tritrain.model.saved_estimator import SavedEstimator
 from tritrain.model.table_model import TableModel
-from tritrain.targets.amounts.notation import Notation
+from tritrain.targets.amounts.notation import AmountNotation
 from tritrain.targets.amounts.target import Amounts
 from tritrain.targets.base import Score
 from tritrain.trust.amounts.errors import error_interval
 from tritrain.trust.amounts.outlook import AmountOutlook
 from tritrain.trust.amounts.ranges import Ranges
+from tritrain.trust.notes import OF_AMOUNTS
 from tritrain.trust.outlook import Census
 
 
@@ -27,12 +26,11 @@ class AmountModel(TableModel):
     ----------
     estimator : regressor
         The fitted method. It takes parsed columns, and its answers are not rounded.
-    notation : Notation
+    notation : AmountNotation
         How the target's column writes its amounts.
     """
 
-    notation: Notation
-    fitted: SavedEstimator
+    notation: AmountNotation
     ranges: Ranges
     outlook: AmountOutlook
 
@@ -52,12 +50,12 @@ class AmountModel(TableModel):
         return Amounts(self.target, self.unlabeled, self.notation, self.ranges.decimals)
 
     def doubts(self, census: Census) -> list[str]:
-        return self.outlook.notes(census)
+        return self.outlook.shift.notes(census, OF_AMOUNTS)
 
     def appraise(self, score: Score, census: Census) -> dict[str, Any]:
         error, expected, n_rows = None, self.outlook.expected_error(census), score.labeled
         if n_rows:
-            mean, squared = score.missed / n_rows
+            mean, squared = score.error_sums / n_rows
             error = error_interval(mean, max(squared - mean**2, 0) ** 0.5, n_rows)
         return {
             "notation": vars(self.notation) | {"decimals": self.ranges.decimals},
@@ -73,22 +71,13 @@ class AmountModel(TableModel):
         return bool(np.all((low <= answer) & (answer <= high)))
 
     @property
-    def _encoder(self) -> Encoder:
-        return self.fitted.encoder
-
-    @property
     def width(self) -> int:
         return 3
-
-    def _with_encoder_at(self, name: str) -> Self:
-        return replace(self, fitted=self.fitted.with_encoder_at(name))
 
     def _score(self, rows: Rows) -> tuple[np.ndarray, Census]:
         scores, is_unlike = self.ranges(rows, self.fitted.model.probabilities(rows)[:, 0])
         census = self.outlook.census(rows, scores, is_unlike)
-        if centroid := self.outlook.outlook.centroid:
-            census += Census(total=centroid.total(rows))
-        return scores, census
+        return scores, self.outlook.shift.with_total(census, rows)
 
     def __repr__(self) -> str:
         return f"TableModel(target={self.target!r}, estimator={self.estimator!r})"

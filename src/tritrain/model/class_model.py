@@ -1,15 +1,13 @@
 """A table's model whose answer is one class."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tritrain.features.encoders import Encoder
 from tritrain.features.rows import Rows
-from tritrain.model.saved_estimator import SavedEstimator
 from tritrain.model.table_model import TableModel
 from tritrain.targets.base import Score
 from tritrain.targets.calibration import Calibration
@@ -40,7 +38,6 @@ class ClassModel(TableModel):
     """
 
     classes: tuple[Any, ...]
-    fitted: SavedEstimator
     calibration: Calibration
     outlook: Outlook | None
 
@@ -65,10 +62,10 @@ class ClassModel(TableModel):
         return Classes(self.target, self.classes, self.unlabeled)
 
     def doubts(self, census: Census) -> list[str]:
-        return [*self.outlook.expect(census).notes, *self.outlook.doubts] if self.outlook else []
+        return self.outlook.notes(census) if self.outlook else []
 
     def appraise(self, score: Score, census: Census) -> dict[str, Any]:
-        expected = self.outlook.expect(census).accuracy if self.outlook else None
+        expected = self.outlook.expected_accuracy(census) if self.outlook else None
         unknown = f"Rows whose label the model never saw count as wrong: {score.unknown:,}."
         return {
             "predicted": dict(zip(self.as_target().names, score.predicted.tolist(), strict=True)),
@@ -83,15 +80,8 @@ class ClassModel(TableModel):
         return scores.shape[1] == len(self.classes) and np.allclose(scores.sum(axis=1), 1, 1e-3)
 
     @property
-    def _encoder(self) -> Encoder:
-        return self.fitted.encoder
-
-    @property
     def width(self) -> int:
         return len(self.classes)
-
-    def _with_encoder_at(self, name: str) -> Self:
-        return replace(self, fitted=self.fitted.with_encoder_at(name))
 
     def _score(self, rows: Rows) -> tuple[np.ndarray, Census]:
         outlook = self.outlook
@@ -99,9 +89,7 @@ class ClassModel(TableModel):
         raw = self.fitted.model.probabilities(rows)
         probabilities = self.calibration.apply(raw, placed.vouched)
         census = Census.of(probabilities, placed)
-        if outlook and outlook.centroid:
-            census += Census(total=outlook.centroid.total(rows))
-        return probabilities, census
+        return probabilities, outlook.with_total(census, rows) if outlook else census
 
     def __repr__(self) -> str:
         return f"TableModel(target={self.target!r}, estimator={self.estimator!r})"

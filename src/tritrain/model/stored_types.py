@@ -52,7 +52,7 @@ STORED_TYPES = {
     "safe mixture": "methods.tri_training.safe.SafeMixture",
     # Amounts.
     "amount model": "model.amount_model.AmountModel",
-    "notation": "targets.amounts.notation.Notation",
+    "notation": "targets.amounts.notation.AmountNotation",
     "amount outlook": "trust.amounts.outlook.AmountOutlook",
     "ranges": "trust.amounts.ranges.Ranges",
     "error sizes": "trust.amounts.sizes.Sizes",
@@ -91,7 +91,7 @@ STORED_TYPES = {
     "rank transform": "learners.warp.RankWarp",
     # Tags.
     "model of tags": "model.tag_model.TagModel",
-    "notation of tags": "targets.tags.notation.Notation",
+    "notation of tags": "targets.tags.notation.TagNotation",
     "calibration of tags": "targets.tags.calibration.TagCalibration",
     "member for each tag": "methods.tags.learning.EachTag",
     "sum for tags": "methods.tags.trio.TagSum",

@@ -10,10 +10,10 @@ import pandas as pd
 
 from tritrain.columns import ColumnOptions, Schema
 from tritrain.errors import InputError
-from tritrain.features.encoders import Encoder
 from tritrain.features.frame import to_pandas
 from tritrain.features.rows import Rows, blocks
 from tritrain.learners.blas import one_blas_thread
+from tritrain.model.saved_estimator import SavedEstimator
 from tritrain.targets.base import Score, Target
 from tritrain.trust.outlook import Census
 
@@ -51,6 +51,7 @@ class TableModel(ABC):
     target: str
     unlabeled: str | None
     schema: Schema
+    fitted: SavedEstimator
 
     @abstractmethod
     def predict(self, frame: Any) -> np.ndarray:
@@ -74,8 +75,10 @@ class TableModel(ABC):
     def with_options(self, options: ColumnOptions) -> Self:
         """The model for a file that spells its cells in its own way."""
         unlabeled = self.unlabeled if options.unlabeled is None else options.unlabeled
-        moved = self._with_encoder_at(options.encoder)
-        return replace(moved, schema=self.schema.with_options(options), unlabeled=unlabeled)
+        moved = self.fitted.with_encoder_at(options.encoder)
+        return replace(
+            self, fitted=moved, schema=self.schema.with_options(options), unlabeled=unlabeled
+        )
 
     def scores(self, frame: Any) -> np.ndarray:
         scores, census = self.from_parsed(self.schema.parse(as_cells(frame)))
@@ -86,10 +89,10 @@ class TableModel(ABC):
     def from_parsed(self, parsed: pd.DataFrame) -> tuple[np.ndarray, Census]:
         """The scores for rows that `schema` has parsed already, and where those rows lie."""
         scores, census = np.empty((len(parsed), self.width)), Census()
-        for part in blocks(len(parsed), len(self._encoder.levels)) if len(parsed) else ():
+        for part in blocks(len(parsed), len(self.fitted.encoder.levels)) if len(parsed) else ():
             some = parsed if part.stop - part.start >= len(parsed) else parsed.iloc[part]
             with np.errstate(under="ignore"), one_blas_thread():
-                scores[part], found = self._score(Rows.encode(some, self._encoder))
+                scores[part], found = self._score(Rows.encode(some, self.fitted.encoder))
             if not np.isfinite(scores[part]).all():
                 raise InputError("The model gives no answer for some rows, so it is damaged.")
             census += found
@@ -97,16 +100,8 @@ class TableModel(ABC):
 
     @property
     @abstractmethod
-    def _encoder(self) -> Encoder: ...
-
-    @property
-    @abstractmethod
     def width(self) -> int:
         """How many scores a row has."""
-
-    @abstractmethod
-    def _with_encoder_at(self, name: str) -> Self:
-        """With its sentence encoder in another folder."""
 
     @abstractmethod
     def _score(self, rows: Rows) -> tuple[np.ndarray, Census]: ...

@@ -1,22 +1,19 @@
 """A table's model whose answer is any number of tags."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from tritrain.features.encoders import Encoder
 from tritrain.features.rows import Rows
-from tritrain.model.saved_estimator import SavedEstimator
 from tritrain.model.table_model import TableModel
 from tritrain.targets.base import Score
 from tritrain.targets.tags.calibration import TagCalibration
-from tritrain.targets.tags.notation import Notation
+from tritrain.targets.tags.notation import TagNotation
 from tritrain.targets.tags.target import Tags, TagScores
 from tritrain.trust.estimates.accuracy import exact_interval
 from tritrain.trust.outlook import Census, Outlook
 from tritrain.trust.support import place
-from tritrain.trust.tags.assessment import take_census
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,8 +29,7 @@ class TagModel(TableModel):
     """
 
     tags: tuple[Any, ...]
-    notation: Notation
-    fitted: SavedEstimator
+    notation: TagNotation
     calibration: TagCalibration
     outlook: Outlook
 
@@ -52,12 +48,12 @@ class TagModel(TableModel):
         return Tags(self.target, self.tags, self.unlabeled, self.notation)
 
     def doubts(self, census: Census) -> list[str]:
-        return [*self.outlook.expect(census).notes, *self.outlook.doubts]
+        return self.outlook.notes(census)
 
     def appraise(self, score: Score, census: Census) -> dict[str, Any]:
-        expected, names = self.outlook.expect(census).accuracy, self.as_target().names
+        expected, names = self.outlook.expected_accuracy(census), self.as_target().names
         unknown = f"Tags that the model never saw count as missed: {score.unknown:,}."
-        both, said, given = np.broadcast_to(score.matches, (3, len(names))).tolist()
+        both, said, given = np.broadcast_to(score.tag_counts, (3, len(names))).tolist()
         n_mentions = sum(said) + sum(given) + score.unknown
         return {
             "predicted": dict(zip(names, score.predicted.tolist(), strict=True)),
@@ -76,23 +72,15 @@ class TagModel(TableModel):
         return bool(self.tags) and bool(np.all((scores >= 0) & (scores <= 1)))
 
     @property
-    def _encoder(self) -> Encoder:
-        return self.fitted.encoder
-
-    @property
     def width(self) -> int:
         return len(self.tags) + 2
-
-    def _with_encoder_at(self, name: str) -> Self:
-        return replace(self, fitted=self.fitted.with_encoder_at(name))
 
     def _score(self, rows: Rows) -> tuple[np.ndarray, Census]:
         placed = place(rows, self.outlook.support)
         scores = self.calibration.apply(self.fitted.model.probabilities(rows), placed.vouched)
-        census = take_census(scores, placed)
-        if self.outlook.centroid:
-            census += Census(total=self.outlook.centroid.total(rows))
-        return scores, census
+        found = TagScores.of(scores)
+        census = Census.of(found.chances, placed, found.confidence)
+        return scores, self.outlook.with_total(census, rows)
 
     def __repr__(self) -> str:
         return f"TableModel(target={self.target!r}, method={self.fitted.method!r})"

@@ -13,7 +13,7 @@ from tritrain.trust.tags.fit import TagFit
 _FOCUS = 3.0
 
 
-def teach_tags(fit: TagFit, n: int, rng: np.random.Generator) -> np.ndarray:
+def choose_tag_queries(fit: TagFit, n: int, rng: np.random.Generator) -> np.ndarray:
     return choose_queries(fit, n, rng, _doubt)
 
 

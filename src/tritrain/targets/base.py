@@ -32,9 +32,9 @@ class Score:
     right: int = 0
     unknown: int = 0  # Labels that the model never saw.
     # For amounts, `right` are those in their range. These are the sums of errors and of squares.
-    missed: np.ndarray = field(default_factory=lambda: np.zeros(2))
+    error_sums: np.ndarray = field(default_factory=lambda: np.zeros(2))
     # By tag, among the labeled rows: how many have it and get it, get it, and have it.
-    matches: np.ndarray = field(default_factory=lambda: np.zeros((3, 1), int))
+    tag_counts: np.ndarray = field(default_factory=lambda: np.zeros((3, 1), int))
 
     def __add__(self, other: Self) -> Self:
         return type(self)(**{name: mine + vars(other)[name] for name, mine in vars(self).items()})

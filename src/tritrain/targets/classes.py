@@ -21,8 +21,8 @@ from tritrain.tables.names import (
     quoted,
 )
 from tritrain.targets import UNKNOWN, UNLABELED
-from tritrain.targets.answers import shown_confidence, shown_probabilities, signed
 from tritrain.targets.base import AnswerOptions, Answers, Labels, Score, Target, name_of
+from tritrain.targets.corrections import shown_confidence, shown_probabilities, signed
 from tritrain.targets.marks import BLANKS, doubtful_mark, find_slips
 
 Label = str | int | float | bool | bytes

@@ -12,14 +12,13 @@ from tritrain.targets.calibration import Calibration
 from tritrain.trust import notes
 from tritrain.trust.centroid import Centroid
 from tritrain.trust.confidence import fit_confidence
+from tritrain.trust.design import design_test
 from tritrain.trust.estimates.figures import Figures, Tested, find_figures
 from tritrain.trust.estimates.suspects import Suspect, find_suspects
 from tritrain.trust.estimates.verdict import Verdict
 from tritrain.trust.fit import Fit
-from tritrain.trust.folds import Folds
 from tritrain.trust.outlook import Census, Outlook
 from tritrain.trust.sampling.detect import Kind
-from tritrain.trust.sampling.drawn import drawn_run
 from tritrain.trust.support import halves, place
 from tritrain.trust.trial import Trial
 
@@ -62,14 +61,8 @@ def assess(
     rng, codes, rows = np.random.default_rng(seed), fit.codes, fit.rows
     order = np.random.default_rng([seed, 1]).permutation(len(rows)) if order is None else order
     is_unlabeled = codes == UNLABELED
-    withheld, untested = np.zeros(0, int) if withheld is None else withheld, fit.untested
-    if len(withheld):
-        fit = fit.hiding(withheld)
-    folds, copies = Folds.draw(rows, fit.codes, np.flatnonzero(is_unlabeled), untested, groups, rng)
-    if len(copies):  # They would also fool a method that tests itself.
-        fit = fit.hiding(copies)
-    run, is_marked = drawn_run(order, ~is_unlabeled, untested)
-    is_drawn = np.isin(folds.labeled, run) & is_marked
+    withheld = np.zeros(0, int) if withheld is None else withheld
+    fit, folds, is_drawn, n_copies = design_test(fit, order, groups, rng, withheld)
     trial = Trial.run(fit, folds, is_drawn, fall_back, rng, progress)
     rows, sampling = trial.rows, trial.sampling
 
@@ -96,7 +89,7 @@ def assess(
         doubts,
     )
     unweighted = replace(calibration, class_weights=(), ceilings=()).apply(trial.held_out.labeled)
-    said = [*doubts, notes.copies(len(copies)), *_model_notes(trial, filled, given)]
+    said = [*doubts, notes.copies(n_copies), *_model_notes(trial, filled, given)]
     return Assessment(
         fit=trial.fit,
         rows=rows,

@@ -52,6 +52,8 @@ class Terms(NamedTuple):
     rough: str = "Its confidences are rough."
     allowed: str = "The confidences, the accuracy and the counts allow for that."
     withheld: str = "No accuracy can be given, and the confidences were lowered."
+    shifted: str = "They may hold a new class, and confidence cannot see that."
+    doubted: str = "confidence was lowered"
 
 
 OF_CLASSES = Terms()
@@ -61,6 +63,8 @@ OF_AMOUNTS = Terms(
     "The ranges and the typical error allow for that.",
     "No typical error can be given. The ranges were widened, and may still hold far fewer than "
     "90% of the amounts.",
+    "The ranges may hold fewer of their amounts.",
+    "ranges were widened",
 )
 
 

@@ -5,12 +5,14 @@ from typing import Self
 
 import numpy as np
 
+from tritrain.features.rows import Rows
 from tritrain.trust.centroid import Centroid
 from tritrain.trust.estimates.accuracy import Interval
+from tritrain.trust.notes import OF_CLASSES, Terms
 from tritrain.trust.support import UNLIKE, Placed, Support, excess_share
 
 _LEVEL = 0.005  # Of each test.
-LEAST_EXCESS = 0.04
+_LEAST_EXCESS = 0.04
 _UNNOTICED = 1.5  # Rows of a new class also hide among the old ones.
 _FEWEST_ROWS = 30
 _USUAL_OUTLIERS = 0.03
@@ -31,12 +33,17 @@ class Census:
     total: np.ndarray = field(default_factory=_none)  # As `Centroid.total` gives it.
 
     @classmethod
-    def of(cls, probabilities: np.ndarray, placed: Placed) -> Self:
+    def of(
+        cls, probabilities: np.ndarray, placed: Placed, confidence: np.ndarray | None = None
+    ) -> Self:
+        """A row counts under its likeliest class or tag, whose chance is its usual `confidence`."""
         best = probabilities.argmax(axis=1)
+        if confidence is None:
+            confidence = probabilities[np.arange(len(best)), best]
         return cls(
             np.bincount(placed.zones, minlength=placed.n_zones),
             np.bincount(best, minlength=probabilities.shape[1]),
-            float(probabilities[np.arange(len(best)), best].sum()),
+            float(confidence.sum()),
             int(np.sum(placed.vouched < UNLIKE)),
         )
 
@@ -45,13 +52,6 @@ class Census:
 
     def __len__(self) -> int:
         return int(self.classes.sum())
-
-
-@dataclass(frozen=True)
-class Expectation:
-    accuracy: Interval | None
-    unlike: int
-    notes: list[str]  # About these rows.
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,25 +73,33 @@ class Outlook:
         if min(zones.min(), classes.min()) < 0 or not 0 <= self.confidence <= 1:
             raise ValueError("a count or a confidence is out of range")
 
-    def expect(self, new: Census) -> Expectation:
-        """The accuracy moves with the rows' confidence, and falls for rows in excess somewhere."""
-        notes, old, n_rows = [], self.census, max(len(new), 1)
-        unlike = new.unlike / n_rows - old.unlike / max(len(old), 1)
-        excess = self.excess(new)
-        if excess >= LEAST_EXCESS:
+    def with_total(self, census: Census, rows: Rows) -> Census:
+        """The census of these rows, with what the centroid needs to know of them."""
+        return census + Census(total=self.centroid.total(rows)) if self.centroid else census
+
+    def notes(self, new: Census, about: Terms = OF_CLASSES) -> list[str]:
+        """Reasons to doubt the answers for these rows."""
+        notes = []
+        if (excess := self.excess(new)) >= _LEAST_EXCESS:
             notes.append(
                 f"These rows are unlike the training rows: about {excess:.0%} of them lie where "
-                "those did not, or not so thickly. They may hold a new class, and confidence "
-                "cannot see that. Label some of them to find out; tritrain suggest picks them."
+                f"those did not, or not so thickly. {about.shifted} Label some of them to find "
+                "out; tritrain suggest picks them."
             )
-        if unlike > _USUAL_OUTLIERS + 2 * np.sqrt(_USUAL_OUTLIERS / n_rows):
+        usual = _USUAL_OUTLIERS + 2 * np.sqrt(_USUAL_OUTLIERS / max(len(new), 1))
+        if self._more_unlike(new) > usual:
             notes.append(
                 f"{new.unlike:,} of {len(new):,} rows are unlike anything labeled, and their "
-                "confidence was lowered."
+                f"{about.doubted}."
             )
+        return [*notes, *self.doubts]
+
+    def expected_accuracy(self, new: Census) -> Interval | None:
+        """It moves with the rows' confidence, and falls for rows in excess somewhere."""
         if self.accuracy is None or not len(new):
-            return Expectation(None, new.unlike, notes)
-        excess *= excess >= LEAST_EXCESS
+            return None
+        excess, unlike, n_rows = self.excess(new), self._more_unlike(new), len(new)
+        excess *= excess >= _LEAST_EXCESS
         moved = new.confidence / n_rows - self.confidence
         found = self.accuracy
         estimate = float(np.clip(found.estimate + moved, 0, 1))
@@ -99,8 +107,7 @@ class Outlook:
         below, above = np.hypot([found.estimate - found.low, found.high - found.estimate], luck)
         low = (estimate - below) * (1 - _UNNOTICED * excess) - max(unlike, 0) / 2
         high = estimate + above + max(-moved, 0) * (excess > 0)
-        expected = Interval(estimate * (1 - excess / 2), max(float(low), 0), min(float(high), 1))
-        return Expectation(expected, new.unlike, notes)
+        return Interval(estimate * (1 - excess / 2), max(float(low), 0), min(float(high), 1))
 
     def excess(self, new: Census) -> float:
         """The share of the new rows that lie where the old did not, or not so thickly."""
@@ -113,3 +120,6 @@ class Outlook:
             pairs += [(now.ravel(), before.ravel()), (now.sum(axis=0), before.sum(axis=0))]
         found = [excess_share(*pair, _LEVEL) for pair in pairs]
         return max(*found, self.centroid.excess(new.total, 2 * _LEVEL) if self.centroid else 0)
+
+    def _more_unlike(self, new: Census) -> float:
+        return new.unlike / max(len(new), 1) - self.census.unlike / max(len(self.census), 1)

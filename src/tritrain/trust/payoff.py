@@ -10,10 +10,9 @@ import numpy as np
 
 from tritrain.learners.blas import one_blas_thread
 from tritrain.targets import UNLABELED
-from tritrain.trust.amounts.fit import AmountFit
 from tritrain.trust.fit import Fit
 
-_PROBED_ROWS = 1_000
+PROBED_ROWS = 1_000
 _GAIN_PER_CHANGE = 0.3  # As `benchmarks/page.py payoff` measures it.
 
 
@@ -25,7 +24,7 @@ def _likeliest(probabilities: np.ndarray) -> np.ndarray:
 def gain_from_doubling(fit: Fit, decide: Callable[[np.ndarray], np.ndarray] = _likeliest) -> float:
     """`decide` turns probabilities into a row of answers for each row."""
     rng = np.random.default_rng(0)
-    probe = fit.rows.take(rng.permutation(np.flatnonzero(fit.codes == UNLABELED))[:_PROBED_ROWS])
+    probe = fit.rows.take(rng.permutation(np.flatnonzero(fit.codes == UNLABELED))[:PROBED_ROWS])
     if not len(probe):
         return 0.0
     labeled = rng.permutation(np.flatnonzero(fit.codes != UNLABELED))
@@ -36,21 +35,3 @@ def gain_from_doubling(fit: Fit, decide: Callable[[np.ndarray], np.ndarray] = _l
         for start in (0, 1)
     ]
     return _GAIN_PER_CHANGE * float(np.mean(changed))
-
-
-@one_blas_thread()
-def cut_from_doubling(fit: AmountFit) -> float:
-    """For amounts, the share of the error that would go.
-
-    What the last doubling changed is the variance that is left, and the next one halves that.
-    """
-    labeled = np.flatnonzero(fit.codes != UNLABELED)
-    halves = [labeled[np.argsort(fit.codes[labeled], kind="stable")][start::2] for start in (0, 1)]
-    probe = fit.rows.take(np.random.default_rng(0).permutation(len(fit.rows))[:_PROBED_ROWS])
-    answers, changed, missed = fit.probabilities(probe), 0.0, 0.0
-    for half in halves:
-        other = fit.hiding(half)
-        changed += np.abs(other.probabilities(probe) - answers).mean()
-        missed += np.abs(other.probabilities(fit.rows.take(half))[:, 0] - fit.amounts[half]).mean()
-    share = min(changed**2 / max(missed**2 - changed**2, changed**2, 1e-300), 1)
-    return float(1 - np.sqrt(1 - share / 2))

@@ -25,7 +25,9 @@ from tritrain.workflow.result import LabelResult
 from tritrain.workflow.session.saving.labels_file import Contents, read_head
 from tritrain.workflow.session.saving.matched import with_saved_labels
 from tritrain.workflow.summary import map_points, summarize
-from tritrain.workflow.table.edits import Edits, LabelFile, corrected_answers, label_cells
+from tritrain.workflow.table.corrected import corrected_answers
+from tritrain.workflow.table.edits import Edits, label_cells
+from tritrain.workflow.table.label_file import LabelFile
 from tritrain.workflow.table.origin import Origin
 from tritrain.workflow.table.recipe import Recipe, split_options
 from tritrain.workflow.table.state import TableState

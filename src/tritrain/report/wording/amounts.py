@@ -13,9 +13,9 @@ class AmountWording(Wording):
         """In the target's notation."""
         import numpy as np
 
-        from tritrain.targets.amounts.notation import Notation
+        from tritrain.targets.amounts.notation import AmountNotation
 
-        notation = Notation(**self.summary["notation"])
+        notation = AmountNotation(**self.summary["notation"])
         decimals = notation.usual_decimals(notation.decimals if decimals is None else decimals)
         return str(notation.spell(np.array([round(value, decimals)], float), decimals)[0].as_py())
 

@@ -27,7 +27,7 @@ _MOST_DECIMALS, _LARGEST_WHOLE = 15, 1e15
 
 
 @dataclass(frozen=True)
-class Notation:
+class AmountNotation:
     """`decimals` are those of the values: 12.5% has three."""
 
     prefix: str = ""
@@ -94,7 +94,7 @@ class Notation:
     def spell(self, amounts: np.ndarray, decimals: int) -> pa.Array:
         """As text, with null for NaN.
 
-        >>> Notation("$", thousands=",").spell(np.array([1234567.5, -3]), 2).to_pylist()
+        >>> AmountNotation("$", thousands=",").spell(np.array([1234567.5, -3]), 2).to_pylist()
         ['$1,234,567.50', '-$3.00']
         """
         shown = np.abs(np.nan_to_num(amounts)) * (100 if self.is_percent else 1)

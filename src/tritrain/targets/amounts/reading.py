@@ -15,7 +15,7 @@ from tritrain.errors import InputError
 from tritrain.tables.cells import MISSING_NUMBER_MARKS, Cells, spell
 from tritrain.tables.names import quoted
 from tritrain.targets.amounts.durations import clock_of
-from tritrain.targets.amounts.notation import Notation
+from tritrain.targets.amounts.notation import AmountNotation
 from tritrain.targets.amounts.numbers import parse_amounts, usual_affixes
 from tritrain.targets.amounts.rounding import decimals_of
 from tritrain.targets.amounts.target import AmountLabels, Amounts, without_marks
@@ -147,7 +147,7 @@ def read_amounts(
         )
     if options.unlabeled is None:
         notes += _about_marks(name, amounts, n_rows or len(cells))
-    target = Amounts(name, options.unlabeled, Notation.of(column, amounts, decimal))
+    target = Amounts(name, options.unlabeled, AmountNotation.of(column, amounts, decimal))
     return AmountLabels(target, notes, amounts)
 
 

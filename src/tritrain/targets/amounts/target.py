@@ -12,7 +12,7 @@ from tritrain.errors import InputError
 from tritrain.tables.cells import Cells, spell
 from tritrain.tables.names import predicted_column, range_columns
 from tritrain.targets.amounts.durations import holds_durations, parse_durations
-from tritrain.targets.amounts.notation import Notation, is_single
+from tritrain.targets.amounts.notation import AmountNotation, is_single
 from tritrain.targets.amounts.numbers import parse_amounts
 from tritrain.targets.arrays import LARGEST_AMOUNT
 from tritrain.targets.base import AnswerOptions, Answers, Labels, Score, Target
@@ -48,7 +48,7 @@ class Amounts(Target):
 
     name: str
     unlabeled: str | None = None
-    notation: Notation = field(default_factory=Notation)
+    notation: AmountNotation = field(default_factory=AmountNotation)
     decimals: int | None = None
 
     def values(self, cells: pd.Series) -> np.ndarray:
@@ -104,7 +104,7 @@ class Amounts(Target):
             filled=int(np.sum(~is_kept)),
             labeled=int(is_given.sum()),
             right=int(np.sum((low <= amounts[is_given]) & (amounts[is_given] <= high))),
-            missed=np.array([missed.sum(), missed @ missed]),
+            error_sums=np.array([missed.sum(), missed @ missed]),
         )
         names = predicted_column(stem), *range_columns(stem)
         return Answers(dict(zip(names, columns, strict=True)), score)

@@ -14,14 +14,14 @@ _MOST_ROWS, _MOST_CELLS = 3000, 100_000
 _RIVALRY, _FEWEST_RIVALS = 0.15, 0.1
 _SLOPE, _RIVALS, _INTERCEPT = Spread(0.3, 0.1), Spread(1.2, 0.3), Spread(0.3, 0.15)
 _ROW_SLOPE, _ROW_INTERCEPT = Spread(0.25, 0.01), Spread(0.5, 0.01)
-_CUTS = 0.15, 0.5
+_THRESHOLDS = 0.15, 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class TagCalibration:
     """A tag's log-odds are linear in its own, and in how many other tags the row seems to have.
 
-    A row gets the tags whose chance reaches `cut`. If no labeled row is without a tag, it
+    A row gets the tags whose chance reaches `threshold`. If no labeled row is without a tag, it
     `needs_tag`, and gets at least its likeliest. The log-odds that it has just those are linear
     in what they would be if tags were independent. Few labels cannot vouch for certainty, so a
     confidence keeps only the share `kept`.
@@ -31,7 +31,7 @@ class TagCalibration:
     rivalry: np.ndarray
     intercepts: np.ndarray
     needs_tag: bool
-    cut: float = 0.5
+    threshold: float = 0.5
     row_slope: float = 1.0
     row_intercept: float = 0.0
     kept: float = 1.0
@@ -52,7 +52,7 @@ class TagCalibration:
             [_SLOPE, _RIVALS, _INTERCEPT],
         )
         self = cls(weights[0], weights[1], intercepts - (weights * usual).sum(axis=0), needs_tag)
-        self = replace(self, cut=best_cut(self._chances(others)))
+        self = replace(self, threshold=best_threshold(self._chances(others)))
         tested = TagScores.of(self.apply(held_out))
         middle = np.median(logit(TagScores.of(self.apply(others)).confidence))
         slope, intercept = fit_pooled(
@@ -68,21 +68,21 @@ class TagCalibration:
     def apply(self, probabilities: np.ndarray, vouched: np.ndarray | float = 1.0) -> np.ndarray:
         """Each row's scores, as `TagScores` reads them."""
         chances = self._chances(probabilities)
-        cut = np.full(len(chances), self.cut)
+        threshold = np.full(len(chances), self.threshold)
         if self.needs_tag:
-            cut = np.minimum(cut, chances.max(axis=1))
-        alone = np.where(chances >= cut[:, None], chances, 1 - chances).prod(axis=1)
+            threshold = np.minimum(threshold, chances.max(axis=1))
+        alone = np.where(chances >= threshold[:, None], chances, 1 - chances).prod(axis=1)
         if self.needs_tag:
             alone /= np.maximum(1 - (1 - chances).prod(axis=1), 0.5)
         odds = self.row_slope * logit(alone.clip(1e-9, 1 - 1e-9)) + self.row_intercept
-        return np.column_stack([chances, cut, expit(odds) * self.kept * vouched])
+        return np.column_stack([chances, threshold, expit(odds) * self.kept * vouched])
 
     def check(self) -> None:
         shapes = {each.shape for each in (self.slopes, self.rivalry, self.intercepts)}
         if (
             len(shapes) > 1
             or self.slopes.ndim != 1
-            or not (0 < self.cut < 1 and 0 < self.kept <= 1)
+            or not (0 < self.threshold < 1 and 0 < self.kept <= 1)
         ):
             raise ValueError("the calibration is out of range")
 
@@ -98,9 +98,9 @@ def _inputs(probabilities: np.ndarray) -> np.ndarray:
     return np.array([own, -np.log(others + _FEWEST_RIVALS)])
 
 
-def best_cut(chances: np.ndarray) -> float:
+def best_threshold(chances: np.ndarray) -> float:
     """The one with the highest expected F1 over all tags, which is half of that F1."""
     ranked = np.sort(chances, axis=None)[::-1]
     found = ranked.cumsum()
     expected = 2 * found / (np.arange(len(ranked)) + 1 + found[-1])
-    return float(np.clip(expected.max() / 2, *_CUTS))
+    return float(np.clip(expected.max() / 2, *_THRESHOLDS))

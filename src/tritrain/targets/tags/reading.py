@@ -16,7 +16,8 @@ from tritrain.targets.base import Labels
 from tritrain.targets.classes import has_label, read_classes
 from tritrain.targets.marks import PLACEHOLDER_SHARE
 from tritrain.targets.tags import splitting
-from tritrain.targets.tags.notation import Notation, are_combinations, split_all
+from tritrain.targets.tags.notation import TagNotation
+from tritrain.targets.tags.separators import are_combinations, split_all
 from tritrain.targets.tags.target import Tags, distinct_sets, labeled_texts, says_something
 
 _JUDGED_LABELS = 2_000
@@ -90,7 +91,7 @@ def read_tags(
     code_of[np.flatnonzero(is_label)] = places
     if options.unlabeled is None:
         _require_meant(cells, np.append(is_label & ~has.any(axis=1), False)[codes], n_rows)
-    notation = Notation.of(found, counts, splitting.holds_lists(cells))
+    notation = TagNotation.of(found, counts, splitting.holds_lists(cells))
     target = Tags(str(cells.name), classes.target.classes, options.unlabeled, notation)
     return TagLabels(target, classes.notes, code_of[codes], sets)
 

@@ -66,14 +66,10 @@ def listed(text: str) -> list[str | int] | None:
 
 
 def _item(text: str) -> str | int:
+    if text.isalpha():  # null, None or nan
+        return ""
     if text[0] not in "'\"":
-        return (
-            ""
-            if text.isalpha()
-            else int(text)
-            if re.fullmatch(r"0|-?[1-9]\d{0,17}", text)
-            else text
-        )
+        return int(text) if re.fullmatch(r"0|-?[1-9]\d{0,17}", text) else text
     try:
         if text[0] == '"':
             return spell(json.loads(text, strict=False)).strip()

@@ -13,18 +13,18 @@ from tritrain.columns.options import ColumnOptions
 from tritrain.tables.cells import Cells, spell
 from tritrain.tables.names import confidence_column, predicted_column, probability_column
 from tritrain.targets import UNKNOWN, UNLABELED
-from tritrain.targets.answers import shown_confidence, shown_probabilities, signed
 from tritrain.targets.base import AnswerOptions, Answers, Score, Target, name_of
 from tritrain.targets.classes import Classes, Label, has_label
+from tritrain.targets.corrections import shown_confidence, shown_probabilities, signed
 from tritrain.targets.tags import splitting
-from tritrain.targets.tags.notation import Notation
+from tritrain.targets.tags.notation import TagNotation
 
 
 class TagScores(NamedTuple):
-    """A model's scores, taken apart. A row gets the tags whose chance reaches its `cut`."""
+    """A model's scores, taken apart. A row gets the tags whose chance reaches its `threshold`."""
 
     chances: np.ndarray
-    cut: np.ndarray
+    threshold: np.ndarray
     confidence: np.ndarray  # That all of the row's tags are right, and none is missing.
 
     @classmethod
@@ -33,7 +33,7 @@ class TagScores(NamedTuple):
 
     @property
     def chosen(self) -> np.ndarray:
-        return self.chances >= self.cut[..., None]
+        return self.chances >= self.threshold[..., None]
 
 
 def distinct_sets(has: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -45,10 +45,8 @@ def distinct_sets(has: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def labeled_texts(cells: pd.Series, unlabeled: str | None) -> tuple[np.ndarray, list[str]]:
     """The distinct labels as text, and each row's place among them or `UNLABELED`."""
-    is_labeled, codes = (
-        has_label(cells, ColumnOptions(unlabeled=unlabeled)),
-        np.full(len(cells), -1),
-    )
+    is_labeled = has_label(cells, ColumnOptions(unlabeled=unlabeled))
+    codes = np.full(len(cells), UNLABELED)
     cells = cells[is_labeled]
     if splitting.holds_lists(cells):
         cells = pd.Series(list(map(splitting.as_text, cells.tolist())), dtype=object)
@@ -68,7 +66,7 @@ class Tags(Target):
     name: str
     tags: tuple[Label, ...]
     unlabeled: str | None = None
-    notation: Notation = Notation()  # noqa: RUF009 (It is frozen.)
+    notation: TagNotation = TagNotation()  # noqa: RUF009 (It is frozen.)
 
     @property
     def names(self) -> list[str]:
@@ -110,9 +108,8 @@ class Tags(Target):
         has = np.zeros((len(texts), len(self.tags)), bool)
         has[owners[places >= 0], places[places >= 0]] = True
         n_unknown = np.bincount(owners[places == UNKNOWN], minlength=len(texts))
-        is_labeled = np.append(says_something(texts, found, owners[places != UNLABELED]), False)[
-            codes
-        ]
+        is_label = says_something(texts, found, owners[places != UNLABELED])
+        is_labeled = np.append(is_label, False)[codes]
         return is_labeled, has[codes[is_labeled]], n_unknown[codes[is_labeled]]
 
     def answer(
@@ -152,7 +149,7 @@ class Tags(Target):
             labeled=len(labeled),
             right=int(np.sum((answered == has).all(axis=1) & (n_unknown == 0))),
             unknown=int(n_unknown.sum()),
-            matches=np.array([answered & has, answered, has]).sum(axis=1),
+            tag_counts=np.array([answered & has, answered, has]).sum(axis=1),
         )
         return Answers(columns, score)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from tritrain.methods.amounts.trio.outliers import fenced
 from tritrain.methods.core.stored_rows import holds_rows
-from tritrain.targets.amounts.notation import Notation
+from tritrain.targets.amounts.notation import AmountNotation
 from tritrain.trust import notes
 from tritrain.trust.amounts.errors import typical_error
 from tritrain.trust.amounts.fit import AmountFit
@@ -19,11 +19,11 @@ from tritrain.trust.amounts.ranges import Ranges, span
 from tritrain.trust.amounts.remoteness import Remoteness
 from tritrain.trust.amounts.sizes import Sizes
 from tritrain.trust.confidence import ENOUGH_DRAWN
+from tritrain.trust.design import design_test
 from tritrain.trust.estimates.accuracy import Interval
 from tritrain.trust.folds import Folds, HeldOut, cross_validate_and_answer
 from tritrain.trust.insight import column_influence
 from tritrain.trust.sampling.detect import Kind, Sampling, detect_by_signs
-from tritrain.trust.sampling.drawn import drawn_run
 
 _UNVOUCHED = 2.2  # How much wider ranges get if the labels say nothing of the other rows.
 _SUSPECT = 3.0  # In half-widths of a range.
@@ -96,7 +96,7 @@ class _Errors:
 
 def assess_amounts(
     fit: AmountFit,
-    notation: Notation,
+    notation: AmountNotation,
     *,
     order: np.ndarray,
     groups: np.ndarray | None = None,
@@ -106,11 +106,11 @@ def assess_amounts(
     """The arguments are those of `trust.assessment.assess`."""
     rng, rows, given = np.random.default_rng(seed), fit.rows, fit.amounts
     unlabeled = np.flatnonzero(np.isnan(given))
-    folds, copies = Folds.draw(rows, fit.codes, unlabeled, fit.untested, groups, rng, measured=True)
+    fit, folds, is_drawn, n_copies = design_test(fit, order, groups, rng, measured=True)
     shortage = notes.too_few_labels(folds, about=notes.OF_AMOUNTS)
     if len(folds) < 2:  # One group cannot test a model, but its rows can still size the ranges.
         folds = replace(folds, fold=np.arange(len(folds.labeled)) % _FOLDS_OF_ONE_GROUP)
-    fit, done = fit.hiding(copies) if len(copies) else fit, count(1)
+    done = count(1)
     held_out, found = cross_validate_and_answer(
         fit, folds, lambda: progress(next(done), len(folds))
     )
@@ -121,8 +121,7 @@ def assess_amounts(
     )
     errors = _Errors(folds, amounts, guesses, own, can_judge=not shortage)
 
-    run, is_marked = drawn_run(order, ~np.isnan(given), fit.untested)
-    is_drawn, sampling = np.isin(folds.labeled, run) & is_marked, Sampling()
+    sampling = Sampling()
     if len(amounts) >= _FEWEST_TO_DETECT:
         sampling = detect_by_signs(rows, folds, _as_signs(held_out), is_drawn, rng)
     needs_audit = not sampling.can_estimate
@@ -144,8 +143,8 @@ def assess_amounts(
     doubts = notes.doubts(shortage, sampling, error is not None, notes.OF_AMOUNTS)
     said = [
         *doubts,
-        notes.copies(len(copies)),
-        _slips(int(errors.is_slip.sum())),
+        notes.copies(n_copies),
+        _about_slips(int(errors.is_slip.sum())),
         notes.STORES_ROWS * holds_rows(fit.result.model),
         notes.ALL_LABELED * (not len(unlabeled)),
     ]
@@ -179,7 +178,7 @@ def _as_signs(held_out: HeldOut) -> HeldOut:
     return HeldOut(*(np.hstack([np.full_like(each, 2), each]) for each in shares))
 
 
-def _slips(n_slips: int) -> str | None:
+def _about_slips(n_slips: int) -> str | None:
     if not n_slips:
         return None
     return (

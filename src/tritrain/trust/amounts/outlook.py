@@ -8,18 +8,17 @@ import numpy as np
 from tritrain.features.rows import Rows
 from tritrain.trust.centroid import Centroid
 from tritrain.trust.estimates.accuracy import Interval
-from tritrain.trust.outlook import LEAST_EXCESS, Census, Outlook
+from tritrain.trust.outlook import Census, Outlook
 from tritrain.trust.support import Support, halves, place
 
 _BANDS = (0.1, 0.3, 0.5, 0.7, 0.9)
-_USUAL_UNLIKE = 0.03
 
 
 @dataclass(frozen=True, eq=False)
 class AmountOutlook:
     """In a census of amounts, the classes are bands of answers, and a confidence is a width."""
 
-    outlook: Outlook
+    shift: Outlook  # It has no accuracy, and tells whether new rows are like the old.
     edges: np.ndarray  # Between the bands.
     error: Interval | None
     width: float  # The mean, on the rows that `error` is about.
@@ -40,32 +39,16 @@ class AmountOutlook:
         width, new = float(np.mean(scores[asked, 2] - scores[asked, 1])), halves(order)[1]
         self = cls(known, np.quantile(scores[:, 0], _BANDS), error, width)
         census = self.census(rows.take(new), scores[new], is_unlike[new])
-        return replace(self, outlook=replace(known, census=census))
+        return replace(self, shift=replace(known, census=census))
 
     def census(self, rows: Rows, scores: np.ndarray, is_unlike: np.ndarray) -> Census:
-        placed = place(rows, self.outlook.support)
+        placed = place(rows, self.shift.support)
         return Census(
             np.bincount(placed.zones, minlength=placed.n_zones),
             np.bincount(self.edges.searchsorted(scores[:, 0]), minlength=len(self.edges) + 1),
             float(np.sum(scores[:, 2] - scores[:, 1])),
             int(is_unlike.sum()),
         )
-
-    def notes(self, new: Census) -> list[str]:
-        notes, old, n_rows = [], self.outlook.census, max(len(new), 1)
-        if (excess := self.outlook.excess(new)) >= LEAST_EXCESS:
-            notes.append(
-                f"These rows are unlike the training rows: about {excess:.0%} of them lie where "
-                "those did not, or not so thickly. The ranges may hold fewer of their amounts. "
-                "Label some of them to find out; tritrain suggest picks them."
-            )
-        unlike = new.unlike / n_rows - old.unlike / max(len(old), 1)
-        if unlike > _USUAL_UNLIKE + 2 * np.sqrt(_USUAL_UNLIKE / n_rows):
-            notes.append(
-                f"{new.unlike:,} of {len(new):,} rows are unlike anything labeled, and their "
-                "ranges were widened."
-            )
-        return [*notes, *self.outlook.doubts]
 
     def expected_error(self, new: Census) -> Interval | None:
         """It moves with the ranges' width, and is less certain for few or unusual rows."""

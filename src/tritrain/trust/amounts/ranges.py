@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from tritrain.features.rows import Rows
-from tritrain.targets.amounts.notation import Notation
+from tritrain.targets.amounts.notation import AmountNotation
 from tritrain.targets.amounts.rounding import choose_decimals, rounded
 from tritrain.trust.amounts.sizes import Sizes
 
@@ -43,7 +43,12 @@ class Ranges:
 
     @classmethod
     def of(
-        cls, sizes: Sizes, span: float, usual: np.ndarray, amounts: np.ndarray, notation: Notation
+        cls,
+        sizes: Sizes,
+        span: float,
+        usual: np.ndarray,
+        amounts: np.ndarray,
+        notation: AmountNotation,
     ) -> Self:
         """`usual` are the sizes for the table's rows, and `amounts` are its labels."""
         low, high = float(np.nanmin(amounts)), float(np.nanmax(amounts))

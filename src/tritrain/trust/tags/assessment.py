@@ -15,11 +15,11 @@ from tritrain.targets.tags.target import TagScores
 from tritrain.trust import notes
 from tritrain.trust.centroid import Centroid
 from tritrain.trust.confidence import ENOUGH_DRAWN, UNVOUCHED
-from tritrain.trust.folds import Folds, HeldOut, cross_validate_and_answer
+from tritrain.trust.design import design_test
+from tritrain.trust.folds import HeldOut, cross_validate_and_answer
 from tritrain.trust.outlook import Census, Outlook
 from tritrain.trust.sampling.detect import Kind, Sampling, detect_by_signs
-from tritrain.trust.sampling.drawn import drawn_run
-from tritrain.trust.support import UNLIKE, Placed, Support, halves, place
+from tritrain.trust.support import Support, halves, place
 from tritrain.trust.tags.figures import TagFigures, TagRates, Tested, find_figures
 from tritrain.trust.tags.fit import TagFit
 
@@ -60,18 +60,10 @@ def assess_tags(
 ) -> TagAssessment:
     """The arguments are those of `trust.assessment.assess`."""
     rng, rows, codes, given = np.random.default_rng(seed), fit.rows, fit.codes, fit.has
-    unlabeled, withheld = (
-        np.flatnonzero(codes == UNLABELED),
-        np.zeros(0, int) if withheld is None else withheld,
-    )
-    folds, copies = Folds.draw(
-        rows, fit.hiding(withheld).codes, unlabeled, fit.untested, groups, rng
-    )
-    if len(hidden := np.append(withheld, copies)):
-        fit = fit.hiding(hidden)
-    run, is_marked = drawn_run(order, codes != UNLABELED, fit.untested)
-    is_drawn, has = np.isin(folds.labeled, run) & is_marked, fit.sets[folds.labels]
-    done = count(1)
+    unlabeled = np.flatnonzero(codes == UNLABELED)
+    withheld = np.zeros(0, int) if withheld is None else withheld
+    fit, folds, is_drawn, n_copies = design_test(fit, order, groups, rng, withheld)
+    has, done = fit.sets[folds.labels], count(1)
     raw, answers = cross_validate_and_answer(fit, folds, lambda: progress(next(done), len(folds)))
 
     # The withheld rows' tags must not shape the model that they test, not even by being none.
@@ -106,10 +98,11 @@ def assess_tags(
 
     doubts, new = notes.doubts(shortage, sampling, figures.accuracy is not None), halves(order)[1]
     confidence = TagScores.of(scores[unlabeled] if len(unlabeled) else held_out).confidence.mean()
-    census = take_census(scores[new], placed.take(new))
+    unseen = TagScores.of(scores[new])
+    census = Census.of(unseen.chances, placed.take(new), unseen.confidence)
     said = [
         *doubts,
-        notes.copies(len(copies)),
+        notes.copies(n_copies),
         _seldom_labeled(fit.classes, given),
         notes.STORES_ROWS * holds_rows(fit.result.model),
         notes.ALL_LABELED * (not len(unlabeled)),
@@ -123,17 +116,6 @@ def assess_tags(
         figures,
         () if shortage else _suspects(folds.labeled, has, TagScores.of(held_out)),
         tuple(note for note in said if note),
-    )
-
-
-def take_census(scores: np.ndarray, placed: Placed) -> Census:
-    """A row counts under its likeliest tag."""
-    found = TagScores.of(scores)
-    return Census(
-        np.bincount(placed.zones, minlength=placed.n_zones),
-        np.bincount(found.chances.argmax(axis=1), minlength=found.chances.shape[1]),
-        float(found.confidence.sum()),
-        int(np.sum(placed.vouched < UNLIKE)),
     )
 
 

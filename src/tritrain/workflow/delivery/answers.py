@@ -19,15 +19,9 @@ from tritrain.tables.names import (
     range_columns,
 )
 from tritrain.tables.table import block_rows
-from tritrain.targets.answers import (
-    answer_cells,
-    answer_stem,
-    corrections,
-    differing,
-    earlier_answers,
-    with_corrections,
-)
+from tritrain.targets.answers import answer_cells, answer_stem, earlier_answers
 from tritrain.targets.base import AnswerOptions, Score
+from tritrain.targets.corrections import corrections, differing, with_corrections
 from tritrain.trust.outlook import Census
 from tritrain.workflow.table.edits import Edits
 

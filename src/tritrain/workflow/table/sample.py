@@ -18,8 +18,8 @@ from tritrain.tables.parts.part import Part
 from tritrain.tables.parts.stack import File, Stack
 from tritrain.tables.sources import Source
 from tritrain.targets.amounts.reading import like_amounts, may_hold_amount
-from tritrain.targets.answers import corrections, differing
 from tritrain.targets.classes import has_label
+from tritrain.targets.corrections import corrections, differing
 from tritrain.workflow.progress import Progress, counted
 from tritrain.workflow.workers import Workers
 

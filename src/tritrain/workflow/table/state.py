@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -113,7 +113,8 @@ class TableState:
             self._require_labels()
             cells, schema = self.table.cells, self.dataset.schema
             groups = find_groups(cells, schema, self.recipe.group, self.labels.is_labeled)
-            self._checked[max_error] = self.trainer.check(groups, max_error, progress)
+            steps = partial(progress, "Learning, and checking the result")
+            self._checked[max_error] = self.trainer.check(groups, max_error, steps)
         return self._checked[max_error]
 
     def describe(self) -> dict[str, Any]:

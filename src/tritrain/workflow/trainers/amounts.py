@@ -1,7 +1,7 @@
 """A target of amounts: its fit, its checks and its summary."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,10 +14,9 @@ from tritrain.targets.amounts.target import AmountLabels, only_for_classes
 from tritrain.targets.base import Score
 from tritrain.trust.amounts.assessment import AmountAssessment, assess_amounts
 from tritrain.trust.amounts.fit import AmountFit
+from tritrain.trust.amounts.payoff import error_saved_by_doubling
 from tritrain.trust.estimates.accuracy import Interval
-from tritrain.trust.payoff import cut_from_doubling
-from tritrain.workflow.progress import Progress
-from tritrain.workflow.trainers.base import Locate, Outcome, Trainer
+from tritrain.workflow.trainers.base import Locate, Outcome, Steps, Trainer
 
 _FEWEST_LABELS = 3
 _QUANTILES = {
@@ -49,10 +48,7 @@ class AmountOutcome(Outcome):
             "range_width": float(np.median(filled[:, 2] - filled[:, 1])) if len(filled) else None,
             "held_out": [{"given": a, "predicted": b} for a, b in tested.tolist()] if error else [],
             "bands": list(dict.fromkeys(self._bands[1])),
-            "influence": {
-                self.rows.original.columns[column]: moved
-                for column, moved in found.influence.items()
-            },
+            "influence": self._by_name(found.influence),
             "suspects": [
                 {
                     **locate(suspect.row),
@@ -62,7 +58,7 @@ class AmountOutcome(Outcome):
                 for suspect in found.suspects
             ],
             "rounds": [vars(step) for step in found.fit.result.history],
-            "doubts": list(found.outlook.outlook.doubts),
+            "doubts": list(found.outlook.shift.doubts),
             "notes": list(found.notes),
         }
 
@@ -110,7 +106,7 @@ class AmountTrainer(Trainer):
         )
 
     def check(
-        self, groups: np.ndarray | None, max_error: float | None, progress: Progress
+        self, groups: np.ndarray | None, max_error: float | None, progress: Steps
     ) -> AmountOutcome:
         if max_error is not None:
             raise only_for_classes(
@@ -123,7 +119,7 @@ class AmountTrainer(Trainer):
             order=self.order,
             groups=groups,
             seed=self.recipe.seed,
-            progress=partial(progress, "Learning, and checking the result"),
+            progress=progress,
         )
         fitted = SavedEstimator.of_result(found.fit.method, self.rows, found.fit.result)
         model = AmountModel(
@@ -140,7 +136,7 @@ class AmountTrainer(Trainer):
         return AmountOutcome(model, self.rows, found.scores, None, self.labels, found)
 
     def gain_from_doubling(self) -> float:
-        return cut_from_doubling(self.fit)
+        return error_saved_by_doubling(self.fit)
 
     def describe(self) -> Summary:
         return {

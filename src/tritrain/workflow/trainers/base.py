@@ -16,7 +16,6 @@ from tritrain.targets.base import Labels, Score
 from tritrain.trust.estimates.accuracy import Interval
 from tritrain.trust.estimates.promise import Promise, make_promise
 from tritrain.trust.sampling.drawn import drawn_run
-from tritrain.workflow.progress import Progress
 from tritrain.workflow.table.dataset import Dataset
 from tritrain.workflow.table.recipe import Recipe
 
@@ -26,6 +25,7 @@ NAMES_ALONE = (
 )
 
 Locate = Callable[[int], dict[str, Any]]  # Where a row of the fit is in the user's files.
+Steps = Callable[[int, int], None]  # Is told the fits done, and their total.
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +44,9 @@ class Outcome(ABC):
     @abstractmethod
     def legend(self, places: np.ndarray) -> list[str]:
         """What colors each of these rows on the map: its label, or else the model's answer."""
+
+    def _by_name(self, by_column: dict[int, float]) -> dict[str, float]:
+        return {self.rows.original.columns[column]: value for column, value in by_column.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +80,7 @@ class Trainer(ABC):
         """The unlabeled rows likeliest to have this label, and how many such rows remain."""
 
     @abstractmethod
-    def check(
-        self, groups: np.ndarray | None, max_error: float | None, progress: Progress
-    ) -> Outcome:
+    def check(self, groups: np.ndarray | None, max_error: float | None, progress: Steps) -> Outcome:
         """Rows with the same value in `groups` belong together."""
 
     @abstractmethod

@@ -16,17 +16,16 @@ from tritrain.queries.informative import choose_queries
 from tritrain.report.sentences import Summary
 from tritrain.tables.names import quoted
 from tritrain.targets import UNLABELED
-from tritrain.targets.answers import shown_confidence
 from tritrain.targets.arrays import require_classes
 from tritrain.targets.base import Score
 from tritrain.targets.classes import ClassLabels
+from tritrain.targets.corrections import shown_confidence
 from tritrain.trust.assessment import Assessment, assess
 from tritrain.trust.estimates.accuracy import Interval
 from tritrain.trust.fit import Fit
 from tritrain.trust.insight import column_influence
 from tritrain.trust.payoff import gain_from_doubling
-from tritrain.workflow.progress import Progress
-from tritrain.workflow.trainers.base import NAMES_ALONE, Locate, Outcome, Trainer
+from tritrain.workflow.trainers.base import NAMES_ALONE, Locate, Outcome, Steps, Trainer
 
 _RARE, _RARER = 0.1, 4  # Under this share, and under an even share by this factor.
 
@@ -63,9 +62,7 @@ class ClassOutcome(Outcome):
                 for name, counts in zip(names, found.figures.confusion, strict=True)
             },
             "coverage": [asdict(point) for point in found.figures.coverage],
-            "influence": {
-                found.rows.original.columns[column]: moved for column, moved in influence.items()
-            },
+            "influence": self._by_name(influence),
             "suspects": [
                 {
                     **locate(suspect.row),
@@ -118,7 +115,7 @@ class ClassTrainer(Trainer):
         return find_class(self.fit, code, n, self.n_rows - int(np.sum(codes >= 0)), rng)
 
     def check(
-        self, groups: np.ndarray | None, max_error: float | None, progress: Progress
+        self, groups: np.ndarray | None, max_error: float | None, progress: Steps
     ) -> ClassOutcome:
         """For a promise, the labels at the head of the random order test and do not teach."""
         run = partial(
@@ -129,7 +126,7 @@ class ClassTrainer(Trainer):
             n_rows=self.n_rows,
             seed=self.recipe.seed,
             fall_back=self.recipe.method == DEFAULT_METHOD,
-            progress=partial(progress, "Learning, and checking the result"),
+            progress=progress,
         )
         if max_error is None:
             found, promise = run(), None

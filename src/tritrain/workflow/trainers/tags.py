@@ -1,7 +1,7 @@
 """A target of tags: its fit, its checks, any promise about its errors, and its summary."""
 
 from dataclasses import asdict, dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,12 +9,12 @@ import numpy as np
 from tritrain.errors import InputError
 from tritrain.model.saved_estimator import SavedEstimator
 from tritrain.model.tag_model import TagModel
-from tritrain.queries.tags import find_tag, teach_tags
+from tritrain.queries.tags import choose_tag_queries, find_tag
 from tritrain.report.sentences import Summary
 from tritrain.tables.cells import spell
 from tritrain.tables.names import quoted
-from tritrain.targets.answers import shown_confidence
-from tritrain.targets.base import Score, name_of
+from tritrain.targets.base import Score
+from tritrain.targets.corrections import shown_confidence
 from tritrain.targets.tags.reading import TagLabels
 from tritrain.targets.tags.target import TagScores
 from tritrain.trust.estimates.accuracy import Interval
@@ -23,10 +23,9 @@ from tritrain.trust.payoff import gain_from_doubling
 from tritrain.trust.tags.assessment import TagAssessment, assess_tags
 from tritrain.trust.tags.figures import TagRates
 from tritrain.trust.tags.fit import TagFit
-from tritrain.workflow.progress import Progress
-from tritrain.workflow.trainers.base import NAMES_ALONE, Locate, Outcome, Trainer
+from tritrain.workflow.trainers.base import NAMES_ALONE, Locate, Outcome, Steps, Trainer
 
-_USUAL_CUT = 0.4
+_USUAL_THRESHOLD = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +49,9 @@ class TagOutcome(Outcome):
                 name: {"labels": about["classes"][name], **_flat(rates)}
                 for name, rates in zip(target.names, figures.per_tag, strict=True)
             },
-            "threshold": found.calibration.cut,
+            "threshold": found.calibration.threshold,
             "coverage": [asdict(point) for point in figures.coverage],
-            "influence": {self.rows.original.columns[c]: m / per_row for c, m in influence.items()},
+            "influence": self._by_name({c: moved / per_row for c, moved in influence.items()}),
             "suspects": [
                 {
                     **locate(row),
@@ -68,11 +67,8 @@ class TagOutcome(Outcome):
 
     def legend(self, places: np.ndarray) -> list[str]:
         """The likeliest of each row's tags."""
-        scores, codes, target = (
-            TagScores.of(self.scores[places]),
-            self.labels.codes[places],
-            self.labels.target,
-        )
+        scores, codes = TagScores.of(self.scores[places]), self.labels.codes[places]
+        target = self.labels.target
         has = scores.chosen
         has[codes >= 0] = self.labels.sets[codes[codes >= 0]]
         names = [*target.names, target.notation.no_tag]
@@ -113,7 +109,7 @@ class TagTrainer(Trainer):
         return f"{found}. Label at least two rows whose tags differ.{names}"
 
     def teach(self, n: int, rng: np.random.Generator) -> np.ndarray:
-        return teach_tags(self.fit, n, rng)
+        return choose_tag_queries(self.fit, n, rng)
 
     def find(
         self, label: Any, n: int, rng: np.random.Generator
@@ -130,7 +126,7 @@ class TagTrainer(Trainer):
         return find_tag(fit, tag, n, self.n_rows - len(fit.labeled), rng)
 
     def check(
-        self, groups: np.ndarray | None, max_error: float | None, progress: Progress
+        self, groups: np.ndarray | None, max_error: float | None, progress: Steps
     ) -> TagOutcome:
         """A promise is about whole rows: one with a tag too many or too few is wrong."""
         labels, target, promise = self.labels, self.labels.target, None
@@ -143,7 +139,7 @@ class TagTrainer(Trainer):
             groups=groups,
             n_rows=self.n_rows,
             seed=self.recipe.seed,
-            progress=partial(progress, "Learning, and checking the result"),
+            progress=progress,
         )
         if max_error is not None:
             scores, is_wrong = TagScores.of(found.scores), ~is_labeled  # As is a skipped row.
@@ -165,14 +161,12 @@ class TagTrainer(Trainer):
         return TagOutcome(model, fit.rows, found.scores, promise, labels, found)
 
     def gain_from_doubling(self) -> float:
-        return gain_from_doubling(self.fit, lambda chances: chances >= _USUAL_CUT)
+        return gain_from_doubling(self.fit, lambda chances: chances >= _USUAL_THRESHOLD)
 
     def describe(self) -> Summary:
-        target, has = (
-            self.labels.target,
-            self.labels.sets[self.labels.codes[self.labels.is_labeled]],
-        )
+        labels, target = self.labels, self.labels.target
+        has = labels.sets[labels.codes[labels.is_labeled]]
         return {
-            "classes": dict(zip(map(name_of, target.tags), has.sum(axis=0).tolist(), strict=True)),
+            "classes": dict(zip(target.names, has.sum(axis=0).tolist(), strict=True)),
             "no_tag": {"word": target.notation.no_tag, "labels": int(np.sum(~has.any(axis=1)))},
         }
