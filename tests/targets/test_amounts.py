@@ -87,6 +87,7 @@ def test_minus_one_among_other_negatives_is_an_amount():
         ([f"{n}A" for n in range(3, 15)], "classes"),
         ([f"{n}th" for n in range(4, 15)], "classes"),
         ([f"{h}:{m}" for h in range(8, 18) for m in ("00", "30")], "classes"),
+        ([f"{n}:{n * n * 15 % 60:02}" for n in range(3, 40, 3)], "amounts"),
         ([f"{n}:{n * 7 % 60:02}" for n in range(3, 15)], "amounts"),
         ([f"C{n}" for n in range(3, 15)], "classes"),
         ([f"type {n}" for n in range(3, 15)], "classes"),

@@ -345,3 +345,12 @@ def test_typed_durations_are_answered_and_corrected_as_typed():
     found.loc[99, "price_predicted"] = "50:00"
     again = tritrain.label(found, "price")
     assert (again.summary["labeled"], again.table.price[99]) == (41, "50:00")
+
+
+def test_a_rerun_on_answered_amounts_needs_no_task():
+    table = houses()[0]
+    first = tritrain.label(table.assign(price=table.price // 2000), "price", task="amounts").table
+    first.loc[99, "price_predicted"] = 2.5
+    again = Labeler(first, "price").describe()
+    assert (again["task"], again["labeled"]) == ("amounts", 41)
+    assert Labeler(first.drop(columns=ANSWERS), "price").describe()["task"] == "classes"

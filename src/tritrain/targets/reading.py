@@ -25,13 +25,14 @@ def read_labels(
     row_numbers: Sequence[int] | np.ndarray | None = None,
     n_rows: int | None = None,
     named: Sequence[Any] = (),
+    was_amounts: bool = False,
     table_decimal: Callable[[], str | None] = lambda: None,
 ) -> Labels:
     """The column may have no label yet.
 
     `n_rows` is the size of the whole table, if these cells are its labels and some of its blanks.
     The `named` classes or tags count, whether or not a row has them. `table_decimal` finds the
-    decimal mark of the other columns.
+    decimal mark of the other columns. `was_amounts` is what an earlier run's answers show.
     """
     if options.task == "tags":
         return read_tags(cells, options, row_numbers=row_numbers, n_rows=n_rows, named=named)
@@ -40,7 +41,8 @@ def read_labels(
         if named:
             raise only_for_classes("--classes")
         return read_amounts(cells, options, row_numbers, n_rows, table_decimal)
-    if not (options.task or is_categorical or named) and like_amounts(cells, options):
+    is_open = not (options.task or is_categorical or named)
+    if is_open and (was_amounts or like_amounts(cells, options)):
         labels = read_amounts(cells, options, row_numbers, n_rows, table_decimal)
         note = (
             f"{str(cells.name)!r} looks like a measurement, so it was read as amounts. Pass "
@@ -57,7 +59,7 @@ def read_labels(
         n_rows=n_rows,
         named=named,
     )
-    if options.task or is_categorical or named or not may_be_amounts(classes):
+    if not (is_open and may_be_amounts(classes)):
         return classes
     note = (
         f"Each number in {str(cells.name)!r} was read as a class. Pass --task amounts if they are "

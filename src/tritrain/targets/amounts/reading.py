@@ -47,10 +47,7 @@ def like_amounts(cells: pd.Series, options: ColumnOptions) -> bool:
     n_values = len(values)
     if n_values < _FEWEST_VALUES or n_words > max(n_values / 9, 2 * (n_values >= 10)):
         return False
-    if clock in (None, "stored") or np.gcd.reduce(values.astype(np.int64)) in (1, 60):
-        is_measured = _seldom_repeat(values, counts, usual)
-    else:
-        is_measured = False  # Slots, such as half hours.
+    is_measured = _seldom_repeat(values, counts, usual) and not (clock and _are_slots(values))
     is_bare = not (clock or any(usual) or np.any(values % 1))
     is_code = _CODE_NAME.search(str(cells.name).strip()) and not _has_unit(usual)
     if is_measured and (is_code or (is_bare and _like_ids(column, amounts, counts))):
@@ -85,6 +82,12 @@ def _seldom_repeat(values: np.ndarray, counts: np.ndarray, usual: tuple[str, str
         return False
     is_many = n_values > 2 * MANY_CLASSES and is_dense
     return bool((n_values >= 10 and once > 0.75) or is_many or is_scattered)
+
+
+def _are_slots(seconds: np.ndarray) -> bool:
+    """Whether the times fill a coarse grid, as half hours do."""
+    step = np.gcd.reduce(seconds.astype(np.int64))
+    return bool(step not in (0, 1, 60) and np.ptp(seconds) < 3 * step * len(seconds))
 
 
 def _has_unit(usual: tuple[str, str]) -> bool:

@@ -18,7 +18,7 @@ def advice(
     if not n_open:
         return "stop", "Every row has a label."
     if task == "classes" and len(counts) - list(counts.values()).count(0) < 2:
-        return "start", "The model starts to learn once two {task} have a label."
+        return "start", "The model starts to learn once two classes have a label."
     if n_labeled < _FEWEST:
         return "continue", "Keep going: the first labels teach the most."
     if gain is None:

@@ -15,8 +15,10 @@ from tritrain.features.rows import Rows
 from tritrain.tables import Table
 from tritrain.tables.cells import Cells
 from tritrain.tables.names import find_column, predicted_column
+from tritrain.targets.answers import answer_cells
 from tritrain.targets.base import Labels
 from tritrain.targets.classes import Label, has_label
+from tritrain.targets.corrections import corrections
 from tritrain.targets.reading import read_labels
 from tritrain.trust.sampling.likeness import connected
 
@@ -62,8 +64,17 @@ def labels_in(
         row_numbers=table.row_numbers,
         n_rows=n_rows,
         named=named,
+        was_amounts=_has_own_ranges(table.cells, target),
         table_decimal=lambda: _decimal_beside(table.cells.drop(columns=target)),
     )
+
+
+def _has_own_ranges(cells: pd.DataFrame, target: str) -> bool:
+    """Whether an earlier run answered with amounts."""
+    found = answer_cells(cells, target)
+    if found is None or len(found) < 3 or not has_label(found[1], ColumnOptions()).any():
+        return False
+    return corrections(cells, target) is not None
 
 
 def _decimal_beside(cells: pd.DataFrame) -> str | None:
