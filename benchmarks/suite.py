@@ -40,7 +40,7 @@ def load_ranges(folder: Path | str) -> dict[str, pd.DataFrame]:
         amount = table.pop("amount")
         for quantiles in cuts:
             place = np.searchsorted(amount.quantile(list(quantiles)), amount)
-            classes = np.array(["low", "middle"][: len(quantiles)] + ["high"])[place]
+            classes = np.array([*("low", "middle")[: len(quantiles)], "high"])[place]
             tables[f"{name}/{len(quantiles) + 1}"] = table.assign(**{"class": classes})
     return tables
 

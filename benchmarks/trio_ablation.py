@@ -20,8 +20,8 @@ from suite import load_design, load_suite, make_split, splits
 from tritrain import TrioClassifier
 from tritrain.features.rows import Rows
 from tritrain.learners.codes import Codes
-from tritrain.methods.trio import geometry as trio_geometry
 from tritrain.methods.trio import class_weights, parts, selection
+from tritrain.methods.trio import geometry as trio_geometry
 from tritrain.methods.trio import rules as trio_rules
 
 NEVER = selection.HeadStart(-1e4, 0)
@@ -41,7 +41,7 @@ WITHOUT = {
     **{f"the {name} member": partial(without_member, name) for name in parts.PARTS},
     **{f"the {name} trees": without(parts.FORESTS, [name]) for name in parts.FORESTS},
     **{f"the {name} map": without(shapes) for name, shapes in parts.MAPS.items()},
-    "the discriminants": without(parts.DISCRIMINANTS),
+    "the discriminant": partial(patch.object, parts, "DISCRIMINANT", NEVER),
     "the ordinal model": partial(patch.object, parts, "ORDINAL", NEVER),
     "evidence": partial(patch.object, selection, "TRUST", 0),
     "the pull on pseudo-labels' shares": partial(patch.object, trio_rules, "PULL", 0),

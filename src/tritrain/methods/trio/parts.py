@@ -7,7 +7,7 @@ from tritrain.learners.linear.ordinal import fit_ordinal
 from tritrain.learners.trees.tree import Trees
 from tritrain.methods.core.task import Sample
 from tritrain.methods.trio import members
-from tritrain.methods.trio.geometry import Projection, Space
+from tritrain.methods.trio.geometry import Projection
 from tritrain.methods.trio.members import FeatureMap, as_probabilities
 from tritrain.methods.trio.scaled_spaces import separating_map, split_map
 from tritrain.methods.trio.selection import (
@@ -30,16 +30,13 @@ MAPS = {
     "split": {_NARROW: HeadStart(-0.3, 0.9)},
     "separating": {_MIDDLING: HeadStart(0.6, 0.2), _NARROW: HeadStart(-0.7, 0.3)},
 }
-DISCRIMINANTS: dict[tuple[Space, float], HeadStart] = {  # By their space and shrinkage.
-    ("principal", 0.8): HeadStart(-0.3, -0.7),
-    ("principal", 0.3): HeadStart(-0.5, 0.6),
-    ("whitened", 0.5): HeadStart(-1.0, 0.0),
-}
+DISCRIMINANT = HeadStart(-1.0, 0.0)
 ORDINAL = HeadStart(0.9, 0.2)
 
 _FOREST_ROWS = 150
 _RANDOM_TREES = 32
 _MOST_MAPS = 3
+_SHRINKAGE = 0.5
 
 
 def forest(selection: Selection) -> Candidate:
@@ -99,14 +96,16 @@ def kernel(selection: Selection) -> Candidate:
 
 
 def linear(selection: Selection) -> Candidate:
-    task, tested, candidates = selection.task, selection.tested, [_ordinal(selection)]
-    for (space, shrinkage), start in DISCRIMINANTS.items():
-        learner = members.LinearLearner(FeatureMap(selection.geometry, space), shrinkage)
-        member = learner.fit(task.rows, task.labeled, task.n_classes, task.rng)
-        points = member.feature_map.points(task.rows, tested.index)
-        held_out = member.discriminant.leave_one_out(points, tested.labels, shrinkage)
-        candidates.append(Candidate(learner, member, held_out, selection.merit(held_out, start)))
-    return blend(candidates)
+    return blend([_ordinal(selection), _discriminant(selection)])
+
+
+def _discriminant(selection: Selection) -> Candidate:
+    task, tested = selection.task, selection.tested
+    learner = members.LinearLearner(FeatureMap(selection.geometry, "whitened"), _SHRINKAGE)
+    member = learner.fit(task.rows, task.labeled, task.n_classes, task.rng)
+    points = member.feature_map.points(task.rows, tested.index)
+    held_out = member.discriminant.leave_one_out(points, tested.labels, _SHRINKAGE)
+    return Candidate(learner, member, held_out, selection.merit(held_out, DISCRIMINANT))
 
 
 def _ordinal(selection: Selection) -> Candidate:
