@@ -16,7 +16,8 @@ from tritrain import TrioClassifier
 
 def trio(split, seed):
     model = TrioClassifier(random_state=seed).fit(split.X, split.y)
-    chances = model.predict_proba(split.X_test)
+    chances = np.full((len(split.X_test), split.truth.max() + 1), 1e-6)  # A class may lack labels.
+    chances[:, model.classes_] = model.predict_proba(split.X_test)
     log_loss = -np.log(chances[np.arange(len(chances)), split.truth_test]).mean()
     return split.score(chances.argmax(axis=1)) | {"log loss": log_loss}
 
