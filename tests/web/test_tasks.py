@@ -93,7 +93,7 @@ def test_amounts_are_typed_saved_and_written(tickets, tmp_path, serve, visit, se
         tab.type_label(f"${price_of(tickets.loc[tab.row]):,}")
         tab.sees(f"{labeled} of 300 rows labeled")
     settle(client.desk.session)
-    tab.is_usable("Always answering the median: $")
+    tab.is_usable("The median would be off by $")
     tab.go("Review")
     tab.is_usable("90% range")
     tab.go("Finish")

@@ -64,7 +64,7 @@ function headline({ accuracy, error, doubts }) {
   const range = h("span", {}, `likely ${show(found.low)} to ${show(found.high)}`);
   return [
     h("p", { class: "figure", title: "The range is a 95% interval." }, show(found.estimate), range),
-    error && h("p", { class: "soft small" }, `Always answering the median: ${error.baseline}.`),
+    error && h("p", { class: "soft small" }, `The median would be off by ${error.baseline}.`),
     why,
   ];
 }

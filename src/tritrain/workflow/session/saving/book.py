@@ -15,11 +15,11 @@ from tritrain.errors import InputError
 from tritrain.limits import CLASSES, Limit
 from tritrain.tables import Table
 from tritrain.targets import UNLABELED
-from tritrain.targets.base import Labels
+from tritrain.targets.base import Labels, name_of
 from tritrain.targets.classes import has_label
 from tritrain.workflow.session.saving.following import digests, identifying_columns
 from tritrain.workflow.session.saving.forms import Shown, form_of
-from tritrain.workflow.session.saving.labels_file import LabelsFile, SavedLabel
+from tritrain.workflow.session.saving.labels_file import Labels, SavedLabel
 from tritrain.workflow.session.saving.matched import Matched
 
 _CLASS_NAME, _LABEL = Limit(200, "characters"), Limit(1000, "characters or tags")
@@ -73,10 +73,11 @@ class LabelBook:
         """The classes or tags in the order of their keys, each with its number of labels."""
         if self._own.target.task == "amounts":
             return {}
-        given, used = np.bincount(self.codes[self.codes >= 0]), Counter[str]()
+        given = np.bincount(self.codes[self.codes >= 0])
+        used = Counter(dict.fromkeys(map(name_of, self._own.target.choices), 0))
         for code in np.flatnonzero(given).tolist():
             used.update(dict.fromkeys(self._names_in(self.labels[code]), int(given[code])))
-        return dict.fromkeys(self.file.contents.classes + self._named, 0) | used
+        return dict.fromkeys(self.file.contents.classes + self._named, 0) | +used
 
     @property
     def n_labeled(self) -> int:
