@@ -22,30 +22,33 @@ plugins:
             show_root_full_path: false
             show_source: false
 nav:
-  - Quick start: index.md
+  - Start here: index.md
   - Labeling a table:
       - The page: page.md
       - The labeling loop: labeling.md
-      - How far to trust it: trust.md
-      - Pitfalls: pitfalls.md
-      - File formats and limits: formats.md
-      - Workbooks: workbooks.md
-      - Columns and labels: columns.md
+      - How far to trust the answers: trust.md
       - Text: text.md
       - Tags: tags.md
       - Amounts: amounts.md
+      - Pitfalls: pitfalls.md
+  - Files:
+      - Formats and limits: formats.md
+      - Workbooks: workbooks.md
+      - Columns and labels: columns.md
       - Outputs: outputs.md
-      - The model file: model-file.md
       - Large tables: scale.md
+      - The model file: model-file.md
+      - The labels file: labels-file.md
   - Methods:
       - Using the estimators: estimators.md
       - Choosing a method: choosing.md
       - Trio: trio.md
       - TDDC and tri-training: tddc.md
       - The rest of the family: family.md
+      - How the checks work: checks.md
       - Comparing methods: comparing.md
       - Coming from other libraries: other-libraries.md
   - Reference:
+      - Validation: validation.md
       - API: api.md
-      - Benchmarks: benchmarks.md
       - Architecture: architecture.md

@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py --peer-python peers/bin/python [--data FOLDER]
 
-Each figure is the peer's time over tritrain's in this run. `docs/benchmarks.md` has the method.
+Each figure is the peer's time over tritrain's in this run. `docs/validation.md` has the method.
 """
 
 import argparse

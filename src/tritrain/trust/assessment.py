@@ -1,4 +1,4 @@
-"""How far a fit's labels can be trusted. `docs/trust.md` explains each step."""
+"""How far a fit's labels can be trusted. `docs/checks.md` explains each step."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

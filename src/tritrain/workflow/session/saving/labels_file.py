@@ -1,4 +1,4 @@
-"""The labels file: a line of JSON for each change. `docs/page.md` describes the format."""
+"""The labels file: a line of JSON for each change. `docs/labels-file.md` describes the format."""
 
 import json
 import os
