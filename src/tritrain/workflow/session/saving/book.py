@@ -19,7 +19,7 @@ from tritrain.targets.base import Labels, name_of
 from tritrain.targets.classes import has_label
 from tritrain.workflow.session.saving.following import digests, identifying_columns
 from tritrain.workflow.session.saving.forms import Shown, form_of
-from tritrain.workflow.session.saving.labels_file import Labels, SavedLabel
+from tritrain.workflow.session.saving.labels_file import LabelsFile, SavedLabel
 from tritrain.workflow.session.saving.matched import Matched
 
 _CLASS_NAME, _LABEL = Limit(200, "characters"), Limit(1000, "characters or tags")
