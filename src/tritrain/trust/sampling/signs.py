@@ -24,6 +24,7 @@ _MOST_OUTSIDE = 0.4
 _FEWEST_UNUSUAL = 5
 _NEIGHBOR_SPREAD = 1.35  # Labeled rows are each other's neighbors, which widens that score.
 _OVERSHOOT = 1.25
+_RANKED_AT_ONCE = 1000
 _CROWD, _FEWEST_COMPARED = 0.02, 10
 
 
@@ -138,8 +139,10 @@ def _common_columns(points: np.ndarray, draws: int) -> np.ndarray:
 
 
 def _rank_scores(values: np.ndarray, is_labeled: np.ndarray) -> np.ndarray:
-    """Mann and Whitney's test for each column."""
-    return _mean_scores(pd.DataFrame(values).rank().to_numpy(), is_labeled)
+    """Mann and Whitney's test for each column. A wide table goes in pieces, to save memory."""
+    pieces = np.array_split(values, values.shape[1] // _RANKED_AT_ONCE + 1, axis=1)
+    ranks = (pd.DataFrame(piece).rank().to_numpy() for piece in pieces)
+    return np.concatenate([_mean_scores(each, is_labeled) for each in ranks])
 
 
 def _mean_scores(values: np.ndarray, is_labeled: np.ndarray) -> np.ndarray:
