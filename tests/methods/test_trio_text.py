@@ -250,3 +250,13 @@ def test_a_few_labels_of_doubtful_rows_do_not_undo_the_names(topic_texts, tiny_e
     for n_labels in (2, 3, 6):
         codes = np.where(np.arange(300) < n_labels, truth, -1)
         assert np.mean(learn(rows, codes, NAMES).argmax(axis=1) == truth) > 0.9
+
+
+@pytest.mark.parametrize(("n_axes", "has_three_members"), [(8, True), (200, False)])
+def test_only_a_vector_of_few_axes_also_gets_the_three_members(n_axes, has_three_members):
+    rng, truth = np.random.default_rng(0), np.arange(600) % 3
+    hidden = rng.normal(size=(600, n_axes)) + 4 * np.eye(n_axes)[truth]
+    X = pd.DataFrame({"vector": list(hidden @ rng.normal(size=(n_axes, 256)))})
+    model = TrioClassifier(random_state=0).fit(X, np.where(np.arange(600) < 30, truth, -1))
+    assert (getattr(model.model_, "plain", True) is not None) == has_three_members
+    assert np.mean(model.transduction_ == truth) > 0.9

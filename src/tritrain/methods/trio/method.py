@@ -13,6 +13,7 @@ from tritrain.methods.co_training.views import ViewMember
 from tritrain.methods.core.method import ClassificationMethod
 from tritrain.methods.core.task import Result, Sample, Task
 from tritrain.methods.trio.ensemble import Ensemble
+from tritrain.methods.trio.geometry import MOST_AXES
 from tritrain.methods.trio.parts import PARTS
 from tritrain.methods.trio.product import log_ratios, weigh_product
 from tritrain.methods.trio.selection import MOST_TESTED
@@ -20,6 +21,7 @@ from tritrain.methods.trio.text.learner import learn_column
 from tritrain.methods.trio.text.names import as_phrases
 
 _MOST_UNLABELED = 1000
+_MEASURED_ROWS = 256
 
 
 class Trio(ClassificationMethod):
@@ -43,7 +45,7 @@ class Trio(ClassificationMethod):
         """The three members get the plain columns, and each text or vector gets a member."""
         labels, columns = labeled.labels[:MOST_TESTED], plain_columns(task.rows)
         plain, others = None, np.zeros(task.n_classes)
-        if len(columns) and len(set(labels)) > 1:
+        if len(columns) and len(set(labels)) > 1 and not _are_spread_vectors(task.rows, columns):
             rows = task.rows.cached("plain columns", lambda: task.rows.view(columns))
             plain = Ensemble(replace(task, rows=rows), index)
             sample = rows.cached("sample", lambda: rows.take(fixed_sample(len(rows))))
@@ -65,3 +67,16 @@ class Trio(ClassificationMethod):
             return Result(model, min(self.max_iter, 1), "max_iter")
         steps = [each.step(member, labels) for member, each in enumerate(texts, len(PARTS))]
         return Result(model, 1, "max_iter" if self.max_iter == 1 else "no_change", steps)
+
+
+def _are_spread_vectors(rows: Rows, columns: np.ndarray) -> bool:
+    """Whether they are vectors that fill more axes than the three members see, as embeddings do."""
+
+    def effective_axes() -> float:
+        sample = rows.take(np.random.default_rng(0).permutation(len(rows))[:_MEASURED_ROWS])
+        points = np.nan_to_num(sample.view(columns).matrix)
+        points = points - points.mean(axis=0)
+        products = points @ points.T
+        return float(np.trace(products) ** 2 / (np.square(products).sum() or 1))
+
+    return columns[0] in viewed_columns(rows) and rows.cached("spread", effective_axes) > MOST_AXES
