@@ -21,6 +21,12 @@ def price_of(ticket):
     return round(30 * ticket.amount + 500 * (ticket.channel == "phone"))
 
 
+def audit(tab):
+    """Its rows are the same in every run, however quickly the model follows."""
+    tab.get_by_role("link", name="Audit").click()
+    tab.sees("Random rows, which check the model")
+
+
 def found(session, **search):
     return Search(**search).run(session.grid, session.book, session.learning.findings).tolist()
 
@@ -36,6 +42,7 @@ def test_tags_are_ticked_saved_and_written(tickets, tmp_path, serve, visit, sett
     tab, given = visit(client, **look), {}
     tab.button("Several tags").click()
     tab.is_usable("No tag")
+    audit(tab)
     for labeled in range(1, 31):
         given[tab.row] = tags = tags_of(tickets.loc[tab.row])
         for tag in tags:
@@ -85,6 +92,7 @@ def test_amounts_are_typed_saved_and_written(tickets, tmp_path, serve, visit, se
     tab = visit(client, **look)
     tab.button("A number").click()
     expect(tab.get_by_label("The amount for topic")).to_be_visible()
+    audit(tab)
     row = tab.type_label("soon")
     tab.is_usable("Type a number")
     tab.keyboard.press("Escape")
