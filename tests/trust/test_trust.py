@@ -171,8 +171,18 @@ def test_no_fit_sees_a_held_out_label_and_a_supervised_fit_sees_no_other_row():
     frame = pd.DataFrame(X).assign(kind=["a", "b"] * 98 + ["c"] * 4)
     options = ColumnOptions(categorical=("kind",))
     schema, frame, _ = infer_and_parse(frame.rename(columns=str), None, None, options)
-    assess(frame, truth, np.arange(40), Spy(), schema=schema)
-    assert fits == [*[(200, 36, 3)] * 10, (200, 40, 3), *[(36, 36, 2)] * 10, (40, 40, 2)]
+    assess(frame, truth, np.arange(40), Spy(blind="without"), schema=schema)
+    assert fits == [*[(200, 36, 3)] * 10, (200, 40, 3), (40, 40, 2), *[(36, 36, 2)] * 10]
+
+
+@pytest.mark.parametrize(("apart", "n_fits"), [(20, 5), (1, 5 + 2)])
+def test_the_fit_without_unlabeled_rows_is_tested_no_more_than_it_needs(apart, n_fits):
+    X, truth = blobs(1, n=3000, apart=apart)
+    done = []
+    method = make_method("tri") if apart == 1 else NearestMean()
+    found, _ = assess(X, truth, np.arange(1000), method, progress=lambda *steps: done.append(steps))
+    assert len(done) - 1 == n_fits
+    assert found.verdict.low < found.verdict.gap < found.verdict.high
 
 
 def test_unlabeled_rows_that_help_are_credited():

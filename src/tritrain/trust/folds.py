@@ -93,6 +93,13 @@ class Folds:
         probe_fold = np.arange(len(probe)) % n_folds
         return cls(labeled, codes[labeled], units, fold, probe, probe_fold), copies
 
+    def first(self, n_labels: int) -> Self:
+        """As few of the folds as test this many labels. The other labels are never hidden."""
+        n_folds = np.bincount(self.fold).cumsum().searchsorted(n_labels) + 1
+        kept, probed = self.fold < n_folds, self.probe_fold < n_folds
+        some = {name: vars(self)[name][kept] for name in ("labeled", "labels", "units", "fold")}
+        return type(self)(**some, probe=self.probe[probed], probe_fold=self.probe_fold[probed])
+
     def __len__(self) -> int:
         return int(self.fold.max(initial=0)) + 1
 

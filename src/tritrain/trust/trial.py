@@ -12,10 +12,12 @@ from tritrain.features.rows import Rows
 from tritrain.learners.threads import meanwhile
 from tritrain.targets.calibration import Calibration
 from tritrain.trust import notes
-from tritrain.trust.estimates.verdict import Answers, Verdict, judge
+from tritrain.trust.estimates.verdict import Answers, Verdict, judge, too_alike
 from tritrain.trust.fit import Fit
 from tritrain.trust.folds import Folds, HeldOut, cross_validate, cross_validate_and_answer
 from tritrain.trust.sampling.detect import Sampling, detect_sampling
+
+_ENOUGH_TO_COMPARE = 300  # Labels. More would hardly narrow the verdict's interval.
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,26 +63,37 @@ class Trial:
             trial = cls(fit, fit.rows, answers, held_out, sampling, shortage)
             if compares and sampling.can_estimate:
                 try:
-                    tested = cross_validate(fit, folds, on_fit, labeled_only=True).labeled
-                    trial = trial._compared(folds, fall_back, tested, *alone())
+                    trial = trial._compared(folds, fall_back, on_fit, *alone())
                 except InputError:  # Such as a text whose few labeled rows share no word.
                     trial = replace(trial, note=notes.NO_COMPARISON)
         progress(total, total)
         return trial
 
     def _compared(
-        self, folds: Folds, fall_back: bool, tested: np.ndarray, alone: Fit, probe: np.ndarray
+        self,
+        folds: Folds,
+        fall_back: bool,
+        on_fit: Callable[[], None],
+        alone: Fit,
+        probe: np.ndarray,
     ) -> Self:
-        """With the fit on the labeled rows `alone`, and its held-out and probe answers."""
+        """With the fit on the labeled rows `alone`, and its answers for the probe."""
+        if verdict := too_alike(self.answers[folds.probe], probe):
+            return replace(self, verdict=verdict)
+        some = folds.first(_ENOUGH_TO_COMPARE)
 
         def calibrated(held_out: np.ndarray, probe: np.ndarray) -> Answers:
-            calibration = Calibration.fit(held_out, folds.labels)
+            calibration = Calibration.fit(held_out, some.labels)
             return Answers(calibration.apply(held_out), calibration.apply(probe))
 
-        with_unlabeled = calibrated(self.held_out.labeled, self.answers[folds.probe])
-        verdict = judge(with_unlabeled, calibrated(tested, probe), folds.labels, folds.units)
+        tested = cross_validate(self.fit, some, on_fit, labeled_only=True).labeled
+        own = self.held_out.labeled[folds.fold < len(some)]
+        with_unlabeled = calibrated(own, self.answers[folds.probe])
+        verdict = judge(with_unlabeled, calibrated(tested, probe), some.labels, some.units)
         if not (fall_back and verdict.word == "hurt"):
             return replace(self, verdict=verdict)
+        if len(some) < len(folds):
+            tested = cross_validate(self.fit, folds, lambda: None, labeled_only=True).labeled
         rows, held_out = alone.encoded(self.rows), HeldOut(tested, probe)
         found = alone, rows, alone.probabilities(rows), held_out
         return type(self)(*found, self.sampling, self.shortage, verdict, notes.FELL_BACK)

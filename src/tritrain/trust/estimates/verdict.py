@@ -40,6 +40,15 @@ class Answers:
     unlabeled: np.ndarray
 
 
+def too_alike(with_unlabeled: np.ndarray, without: np.ndarray) -> Verdict | None:
+    """If two fits differ on so few unlabeled rows that no labels could tell them apart."""
+    differing = np.mean(with_unlabeled.argmax(axis=1) != without.argmax(axis=1))
+    if differing > _Z * _LEAST_ERROR:
+        return None
+    reach = _Z * float(np.sqrt(differing**2 + differing / len(without) + _LEAST_ERROR**2))
+    return Verdict("cannot tell", 0.0, -reach, reach)
+
+
 def judge(
     with_unlabeled: Answers, without: Answers, labels: np.ndarray, units: np.ndarray
 ) -> Verdict:
