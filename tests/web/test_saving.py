@@ -172,3 +172,12 @@ def test_a_file_of_version_1_opens(tmp_path, open_desk):
     assert list(session.book.counts) == ["pome", "berry", "citrus"]
     assert session.book.marked("skip").tolist() == [1]
     assert session.opened.schema.kinds["color"] == "ignored"
+
+
+@pytest.mark.parametrize(
+    ("target", "labels"),
+    [("traits", [["red", "sweet"], [], ["Sour, sharp"]]), ("price", ["$1,200", "$0.75", "$3"])],
+)
+def test_files_of_version_1_keep_their_tags_and_amounts(tmp_path, open_desk, target, labels):
+    shutil.copytree(Path(__file__).with_name("frozen") / "v1", tmp_path, dirs_exist_ok=True)
+    assert list(map(open_desk("fruit.csv", target).session.book.shown, range(4))) == [*labels, None]
