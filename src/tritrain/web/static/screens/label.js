@@ -38,8 +38,9 @@ export function labelScreen({ session, signal, options, load }) {
     view,
   );
   const last = h("p", { class: "soft small last" });
-  const task = taskSwitch(session, load);
-  const aside = h("aside", { "aria-label": "Progress" });
+  const task = h("section", { class: "card" }, taskSwitch(session, load));
+  const progress = h("div", { class: "panels" });
+  const aside = h("aside", { "aria-label": "Progress" }, task, progress);
   const picker = labelPicker(session, (label) => answer("label", { label, how: current?.how }));
   const key = (text) => h("kbd", { "aria-hidden": "true" }, text);
   const undoButton = h(
@@ -170,7 +171,7 @@ export function labelScreen({ session, signal, options, load }) {
       accuracy && h("b", {}, ` · ${percent(accuracy.estimate)}`),
     );
     fill(purpose, reasons[mode]);
-    fill(aside, progressPanel(session));
+    fill(progress, progressPanel(session));
     task.hidden = labeled > 0;
     picker.draw();
   }
@@ -230,7 +231,6 @@ export function labelScreen({ session, signal, options, load }) {
       h(
         "section",
         { class: "card answers", "aria-label": "Your answer" },
-        task,
         picker.buttons,
         h("div", { class: "tools" }, picker.input, last, undoButton, skipButton),
       ),
