@@ -24,7 +24,7 @@ import numpy as np
 import pandas as pd
 
 import tritrain
-from tritrain.methods.registry import METHODS
+from tritrain.methods.registry import METHODS, REGRESSORS
 from tritrain.model import codec
 from tritrain.model.archive import write_archive
 
@@ -112,14 +112,25 @@ def main() -> None:
         tritrain.label(table, "kind", method=method, encoder=options.encoder).model
         for method in METHODS
     ]
+    tags = table.kind.map({0: "a", 1: "a; b", 2: "none"})
+    amounts = (table.kind + table.amount).map("${:.2f}".format, na_action="ignore")
+    others = [(tags, "tags", "trio"), *((amounts, "amounts", name) for name in REGRESSORS)]
+    models[1:1] = [
+        tritrain.label(
+            table.assign(kind=y), "kind", task=task, method=method, encoder=options.encoder
+        ).model
+        for y, task, method in others
+    ]
     sound = [codec.encode(model) for model in models]
     outcomes, end = Counter[str](), time.monotonic() + options.seconds
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model.tritrain")
         while time.monotonic() < end:
-            write_damaged(path, rng.choice(sound[:1] * 4 + sound), rng)
+            write_damaged(path, rng.choice(sound[:3] * 4 + sound), rng)
             try:
-                is_finite = np.isfinite(tritrain.load(path).predict_proba(table)).all()
+                model = tritrain.load(path)
+                is_finite = np.isfinite(model.scores(table)).all()
+                model.predict(table[:3])
                 outcomes["predicts" if is_finite else "FAULT: predicts NaN"] += 1
             except tritrain.InputError:
                 outcomes["refused"] += 1
