@@ -84,7 +84,7 @@ def spell_durations(seconds: np.ndarray, fraction: pa.Array | str, clock: Clock)
 
 
 def as_durations(seconds: np.ndarray) -> pd.TimedeltaIndex:
-    return pd.to_timedelta(np.rint(seconds * 1e6), "us").as_unit("us")
+    return pd.TimedeltaIndex(np.rint(seconds * 1e6).astype("m8[us]"))
 
 
 def digits(numbers: np.ndarray, fewest: int = 0) -> pa.Array:
