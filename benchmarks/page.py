@@ -173,7 +173,7 @@ def payoff(data, seeds):
             labeler = in_batches(Labeler(table, "kind", seed=seed), truth, 4)
             for n in (40, 80, 160):
                 said, before = labeler.state.trainer.gain_from_doubling(), accuracy(labeler, truth)
-                stage = advice(labeler.describe()["classes"], len(table) - n, said)[0]
+                stage = advice("classes", labeler.describe()["classes"], n, len(table) - n, said)[0]
                 gained = accuracy(in_batches(labeler, truth, n // 10), truth) - before
                 found.append((name, n, stage, 100 * said, 100 * gained))
     found = pd.DataFrame(found, columns=["table", "labels", "advice", "said", "gained"])
