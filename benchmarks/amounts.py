@@ -3,7 +3,6 @@
     python benchmarks/amounts.py labels DATA/amounts
     python benchmarks/amounts.py ranges DATA/amounts  # Needs mapie.
     python benchmarks/amounts.py gathered DATA/amounts --sizes 50
-    python benchmarks/amounts.py commands DATA/amounts --tables insurance
     python benchmarks/amounts.py classic DATA/amounts --peer-python peers/bin/python
 
 Per table: at most 2,000 random rows, of which a quarter is the test set. Of the rest, n random rows
@@ -12,13 +11,9 @@ are labeled. The target is the column `amount`. R² is in percent, and floored a
 
 import argparse
 import logging
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -30,14 +25,6 @@ import tritrain
 from tritrain.methods.registry import REGRESSORS, make_method
 
 HELD_OUT = ("concrete", "fish-toxicity", "power-plant")
-SCRIPT = """
-import pandas as pd
-from sklearn.ensemble import RandomForestRegressor
-table = pd.read_csv("table.csv")
-X, known = pd.get_dummies(table.drop(columns="amount")), table.amount.notna()
-table["predicted"] = RandomForestRegressor().fit(X[known], table.amount[known]).predict(X)
-table.to_csv("script.csv", index=False)
-"""
 
 
 def splits(options: argparse.Namespace) -> Iterator[tuple[dict, int, Split]]:
@@ -134,44 +121,6 @@ def gathered(options: argparse.Namespace) -> Iterator[dict]:
             yield case | {"labels": f"{case['labels']} {name}"} | appraised(split, result)
 
 
-def commands(options: argparse.Namespace) -> Iterator[dict]:
-    """Milliseconds by the clock, beside a script with pandas and a forest. The best of two runs."""
-    lines = {
-        "label": [
-            "-m",
-            "tritrain",
-            "label",
-            "table.csv",
-            "--target",
-            "amount",
-            "--out",
-            "o",
-            "--force",
-        ],
-        "predict": [
-            "-m",
-            "tritrain",
-            "predict",
-            "o/model.tritrain",
-            "table.csv",
-            "--out",
-            "p.csv",
-            "--force",
-        ],
-        "script": ["-c", SCRIPT],
-    }
-    for case, _, split in splits(options):
-        more = split.X.sample(max(options.rows - len(split.X), 0), replace=True, random_state=0)
-        with tempfile.TemporaryDirectory() as folder:
-            table = pd.concat([split.X.assign(amount=given(split)), more])
-            table.to_csv(Path(folder, "table.csv"), index=False)
-            for name, line in [*lines.items()] * 2:
-                start = time.perf_counter()
-                subprocess.run([sys.executable, *line], cwd=folder, check=True, capture_output=True)
-                case[name] = min(1000 * (time.perf_counter() - start), case.get(name, np.inf))
-        yield case
-
-
 def classic(options: argparse.Namespace) -> Iterator[dict]:
     """Both sides get standardized, one-hot columns. sslearn's CoReg needs NumPy before 2.4."""
     with Peers(options.peer_python) as peers:
@@ -193,7 +142,7 @@ def classic(options: argparse.Namespace) -> Iterator[dict]:
 
 
 if __name__ == "__main__":
-    studies = {study.__name__: study for study in (labels, ranges, gathered, commands, classic)}
+    studies = {study.__name__: study for study in (labels, ranges, gathered, classic)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
@@ -203,7 +152,6 @@ if __name__ == "__main__":
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES)
     parser.add_argument("--tables", nargs="+")
     parser.add_argument("--methods", nargs="+", default=["tri", "coreg"])
-    parser.add_argument("--rows", type=int, default=0)
     parser.add_argument("--peer-python")
     options = parser.parse_args()
     logging.getLogger("tritrain").setLevel(logging.ERROR)
