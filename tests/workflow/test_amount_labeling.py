@@ -313,7 +313,7 @@ def test_a_label_file_may_spell_a_known_amount_in_its_own_way(tmp_path):
 
 def test_durations_in_a_frame_stay_durations(result):
     table = houses()[0]
-    labeler = Labeler(table.assign(price=pd.to_timedelta(table.price, "s")), "price")
+    labeler = Labeler(table.assign(price=table.price.to_numpy().astype("m8[s]")), "price")
     found = labeler.result().table
     for name in ANSWERS:
         assert_array_equal(found[name].dt.total_seconds(), result.table[name].astype(float))
