@@ -19,7 +19,7 @@ MEANING, TOPICS, TERMS = "meaning", "topics", "terms"
 
 SAMPLE_ROWS = 2_000
 
-_SHORTEST_EMBEDDING = 16  # A shorter vector is read as so many numbers.
+SHORTEST_EMBEDDING = 16  # A shorter vector is read as so many numbers.
 _RARITY = 0.45  # Of the weight that it has in the topics. Labels can tell which words matter.
 _MEANING_AXES = 48
 
@@ -36,7 +36,7 @@ def viewed_columns(rows: Rows) -> dict[int, Column]:
     return {
         rows.encoder.names.index(column.name): column
         for column in rows.encoder.columns
-        if (isinstance(column, Vector) and column.length >= _SHORTEST_EMBEDDING)
+        if (isinstance(column, Vector) and column.length >= SHORTEST_EMBEDDING)
         or (isinstance(column, Worded) and column.words and column.words.width)
         or (isinstance(column, Worded) and column.sentences)
     }

@@ -13,7 +13,6 @@ from tritrain.trust.amounts.fit import AmountFit
 
 _FEWEST_LABELS, _MOST_LABELS = 5, 300
 _LEAST_NOISE = 0.05
-_SIZE_POWER = 1.0
 
 
 def choose_amount_queries(fit: AmountFit, n: int, rng: np.random.Generator) -> np.ndarray:
@@ -37,6 +36,6 @@ def choose_amount_queries(fit: AmountFit, n: int, rng: np.random.Generator) -> n
         """Where amounts are skewed, the large ones have the large errors."""
         if scale.pole is None:
             return np.ones(len(answers))
-        return (answers[:, 0].clip(amounts.min(), amounts.max()) - scale.pole) ** _SIZE_POWER
+        return answers[:, 0].clip(amounts.min(), amounts.max()) - scale.pole
 
     return choose_queries(fit, n, rng, doubt_of, kernel_of)

@@ -13,8 +13,9 @@ from numba.extending import get_cython_function_address
 from tritrain.learners.compiled import kernel
 
 
-def factor(symmetric: np.ndarray) -> np.ndarray:
-    """The lower factor of a positive definite matrix, which is overwritten."""
+def factor(symmetric: np.ndarray, ridge: float | np.ndarray = 0.0) -> np.ndarray:
+    """The lower factor, once `ridge` is added to the diagonal. Overwrites the matrix."""
+    symmetric.flat[:: len(symmetric) + 1] += ridge
     lower = _in_place("dpotrf", [b"L"], symmetric.T)
     _clear_below(lower.T)  # LAPACK leaves the other half as it was.
     return lower

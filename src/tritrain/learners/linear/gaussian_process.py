@@ -219,8 +219,7 @@ def _fit_features(
 
 def _inverse_root(symmetric: np.ndarray, ridge: float | np.ndarray) -> np.ndarray:
     """The lower triangle R for which RᵀR inverts the matrix plus a diagonal. Overwrites it."""
-    symmetric.flat[:: len(symmetric) + 1] += ridge + 1e-12 * symmetric.trace()
-    return cholesky.invert_lower(cholesky.factor(symmetric))
+    return cholesky.invert_lower(cholesky.factor(symmetric, ridge + 1e-12 * symmetric.trace()))
 
 
 def _dense(matrix: Any) -> np.ndarray:

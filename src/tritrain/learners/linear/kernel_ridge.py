@@ -36,7 +36,7 @@ def leave_one_out(points: np.ndarray, targets: np.ndarray, shapes: Sequence[Shap
     centered, spans = targets - targets.mean(axis=0), _left(points) @ _right(points)
     answers = {}
     for shape, kernel in _kernels(spans, shapes):
-        factor = _cholesky(kernel + _INTERCEPT, shape.noise)
+        factor = cholesky.factor(kernel + _INTERCEPT, shape.noise)
         root = cholesky.invert_lower(factor)
         coefficients = root.T @ (root @ centered)
         answers[shape] = targets - coefficients / np.einsum("ij,ij->j", root, root)[:, None]
@@ -63,7 +63,8 @@ class KernelRidge:
         coefficients = np.zeros((len(squarings), len(centers), targets.shape[1]))
         for shape, kernel in _kernels(_left(centers) @ _right(centers), list(shares)):
             if len(centers) == len(points):
-                system, sides = _cholesky(kernel + _INTERCEPT, shape.noise + doubts), targets - mean
+                system = cholesky.factor(kernel + _INTERCEPT, shape.noise + doubts)
+                sides = targets - mean
             else:
                 system, sides = _nystrom(points, targets - mean, doubts, shape, kernel)
             solved = scipy.linalg.lapack.dpotrs(system, sides, lower=True)[0]
@@ -86,7 +87,7 @@ class KernelRidge:
         coefficients = []
         for (_, kernel), old in zip(kernels, self.coefficients, strict=True):
             among, across = np.hsplit(kernel, [len(centers)])
-            factor = _cholesky(among.copy(), _JITTER)
+            factor = cholesky.factor(among.copy(), _JITTER)
             coefficients.append(scipy.linalg.lapack.dpotrs(factor, across @ old, lower=True)[0])
         # Many centers are worth single precision, which moves the function far less than this did.
         dtype = np.float32 if len(centers) > _MOST_IN_DOUBLE else np.float64
@@ -118,7 +119,7 @@ def _nystrom(
         block = (next(_kernels(_left(points[part]) @ right, [shape]))[1] + _INTERCEPT) * scale
         normal += block.T @ block
         sides += block.T @ (targets[part] * scale)
-    return _cholesky(normal, 1e-13 * normal.trace()), sides
+    return cholesky.factor(normal, 1e-13 * normal.trace()), sides
 
 
 def _left(points: np.ndarray) -> np.ndarray:
@@ -139,9 +140,3 @@ def _kernels(spans: np.ndarray, shapes: Sequence[Shape]) -> Iterator[tuple[Shape
             np.square(kernel, out=kernel)
         done = shape.squarings
         yield shape, kernel
-
-
-def _cholesky(symmetric: np.ndarray, ridge: float | np.ndarray) -> np.ndarray:
-    """The lower factor, once `ridge` is added to the diagonal. Overwrites the matrix."""
-    symmetric.flat[:: len(symmetric) + 1] += ridge
-    return cholesky.factor(symmetric)

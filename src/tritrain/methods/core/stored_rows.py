@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+FEWEST_TO_SUMMARIZE = 12  # In a smaller table, a kernel model keeps the rows themselves.
+
 # Where scikit-learn's neighbors, support vector machines and other kernel methods keep them.
 _ROW_ATTRIBUTES = {"_fit_X", "support_vectors_", "X_", "X_fit_", "X_train_", "component_indices_"}
 

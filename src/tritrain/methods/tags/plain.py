@@ -9,6 +9,7 @@ from tritrain.learners.linear.kernel_ridge import KernelRidge, Shape, leave_one_
 from tritrain.learners.trees.forest import grow_forest
 from tritrain.learners.trees.ranks import Ranks, rank_columns
 from tritrain.learners.trees.tree import Trees
+from tritrain.methods.core.stored_rows import FEWEST_TO_SUMMARIZE
 from tritrain.methods.tags.ridge import fit_ridge
 from tritrain.methods.tags.task import TagTask
 from tritrain.methods.trio.geometry import Geometry, Space
@@ -20,7 +21,7 @@ _WIDE, _WIDE_NOISE = 100, 0.5  # The main axes leave out too much of so many col
 _GUESS = 3.0  # All members' prior weight together, in log-odds for a deviation of the tag.
 _FOLDS, _TREES_PER_FOLD, _FOREST_TAGS = 5, 4, 12  # With more tags, each gets half the trees.
 _FEWEST_FOR_FOREST, _MOST_FOR_FOREST = 3, 2000
-_FEWEST_TO_SUMMARIZE, _MOST_NEIGHBORS = 12, 5000
+_MOST_NEIGHBORS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +90,7 @@ class PlainOpinions:
         each, geometry = iter(weights * self._scale), self._geometry
         linears = {space: found * next(each) for space, found in self._linears.items()}
         others = self._rows.cached("neighbors", lambda: self._rows.take(slice(_MOST_NEIGHBORS)))
-        kernels, stores_rows = {}, len(others) < _FEWEST_TO_SUMMARIZE
+        kernels, stores_rows = {}, len(others) < FEWEST_TO_SUMMARIZE
         for (space, ridge), weight in zip(self._kernels.items(), each, strict=False):
             if not stores_rows:
                 ridge = ridge.summarized(geometry.place(others, space), self._task.rng)

@@ -6,6 +6,7 @@ import numpy as np
 
 from tritrain.learners.evidence import likely_slope
 from tritrain.methods.core.rounds import MemberState, run_rounds
+from tritrain.methods.core.stored_rows import FEWEST_TO_SUMMARIZE
 from tritrain.methods.core.task import Result, Task
 from tritrain.methods.trio.class_weights import caution, correction, favor_for_rare
 from tritrain.methods.trio.geometry import Geometry
@@ -15,7 +16,6 @@ from tritrain.methods.trio.parts import PARTS
 from tritrain.methods.trio.rules import TrioRules
 from tritrain.methods.trio.selection import Selection, held_out, tested
 
-_FEWEST_TO_SUMMARIZE = 12
 _MOST_NEIGHBORS = 5000
 _MOST_COUNTED = 400
 # A quorum takes rows to test it on. It pays where members are large, or the table is.
@@ -39,7 +39,7 @@ class Ensemble:
             Blend(tuple(each.member for each in chosen), tuple(each.weight for each in chosen)),
             shrinkage * likely_slope(held_out(chosen), tested(task).labels),
             class_weights=favor_for_rare(counts),
-            stores_rows=len(task.rows) < _FEWEST_TO_SUMMARIZE,
+            stores_rows=len(task.rows) < FEWEST_TO_SUMMARIZE,
         )
         self.held_out = self.supervised.sharpened(held_out(chosen))
 

@@ -15,6 +15,7 @@ import numpy as np
 from tritrain.tables.readers.header import FIGURE, NO_EVIDENCE
 from tritrain.tables.table import Table
 
+_HEADER_AGAIN = "the header again"
 _EDGE_ROWS = 200  # at either end of the table, to tell what its rows are like
 _MOST_DESCRIPTIONS, _MOST_CLOSING_ROWS, _FEWEST_DATA_ROWS = 2, 10, 5
 _SURE = 6  # the votes that set a row aside
@@ -40,7 +41,7 @@ def marked(blocks: Iterator[Table]) -> Iterator[Table]:
     above: list[list[str]] = []
     for block, following in pairwise(chain(blocks, [None])):
         assert block is not None
-        found = dict.fromkeys(_repeated_headers(block), "the header again")
+        found = dict.fromkeys(_repeated_headers(block), _HEADER_AGAIN)
         if not above:
             above = _texts(block, slice(_EDGE_ROWS))
             n_described = _count_descriptions(above) if block.layout.has_header else 0
@@ -55,9 +56,7 @@ def marked(blocks: Iterator[Table]) -> Iterator[Table]:
 
 def in_files(block: Table, bounds: list[int]) -> dict[int, str]:
     """The asides of a block that holds a whole file between each two `bounds`."""
-    found = {
-        int(block.row_numbers[place]): "the header again" for place in _repeated_headers(block)
-    }
+    found = {int(block.row_numbers[place]): _HEADER_AGAIN for place in _repeated_headers(block)}
     firsts, lasts = _texts(block, bounds[:-1]), _texts(block, [stop - 1 for stop in bounds[1:]])
     for (start, stop), first, last in zip(pairwise(bounds), firsts, lasts, strict=True):
         may_describe = block.layout.has_header and not any(map(FIGURE.fullmatch, first))

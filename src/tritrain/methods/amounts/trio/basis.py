@@ -8,6 +8,7 @@ import scipy
 
 from tritrain.features.rows import Rows
 from tritrain.features.scaler import Scaler
+from tritrain.features.views import SHORTEST_EMBEDDING
 from tritrain.learners.codes import Codes
 from tritrain.learners.linear.gaussian_process import Inputs, Prior
 from tritrain.learners.warp import RankWarp
@@ -32,7 +33,6 @@ _RAMPS = 8
 _RANK_SHARE = 0.85
 _FARTHEST = 8.0  # In deviations.
 _MOST_BENT, _BENT_IF_WIDE = 48, 24
-_SHORTEST_EMBEDDING = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +138,7 @@ def _columns(rows: Rows) -> tuple[np.ndarray, np.ndarray]:
     sources = Geometry.of(rows).sources[: rows.scaler.width]
     originals = np.where(rows.embedded, rows.source + 2, 0)
     sizes = np.where(rows.embedded, np.bincount(originals)[originals], 1)
-    is_long = (sizes >= _SHORTEST_EMBEDDING)[sources]
+    is_long = (sizes >= SHORTEST_EMBEDDING)[sources]
     columns = np.unique(np.where(is_long, -originals[sources], sources), return_inverse=True)[1]
     return columns, np.where(is_long, 1 / sizes[sources], 1)
 

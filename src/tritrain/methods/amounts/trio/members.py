@@ -13,9 +13,8 @@ from tritrain.learners.trees.tree import Trees, grow_tree
 from tritrain.methods.amounts.trio.basis import Basis
 from tritrain.methods.amounts.trio.scale import Scale
 from tritrain.methods.core.members import TreeMember
+from tritrain.methods.core.stored_rows import FEWEST_TO_SUMMARIZE
 from tritrain.methods.core.task import Member, Sample
-
-FEWEST_TO_SUMMARIZE = 12
 
 _FEWEST_CENTERS, _MOST_CENTERS = 120, 500
 _MOST_NEIGHBORS = 3000

@@ -7,11 +7,12 @@ import numpy as np
 from tritrain.learners.blas import one_blas_thread
 from tritrain.methods.amounts.method import AmountTask, RegressionMethod
 from tritrain.methods.amounts.trio.basis import Basis
-from tritrain.methods.amounts.trio.members import FEWEST_TO_SUMMARIZE, AmountBlend, BlendLearner
+from tritrain.methods.amounts.trio.members import AmountBlend, BlendLearner
 from tritrain.methods.amounts.trio.outliers import fenced, settled
 from tritrain.methods.amounts.trio.rules import AmountTrioRules, Standing
 from tritrain.methods.amounts.trio.selection import Candidate, bounds, fit_candidates
 from tritrain.methods.core.rounds import MemberState, run_rounds
+from tritrain.methods.core.stored_rows import FEWEST_TO_SUMMARIZE
 from tritrain.methods.core.task import Result
 
 _PSEUDO_WEIGHTS = (0, 30, 60)  # Of the process, the greedy forest and the random one.
