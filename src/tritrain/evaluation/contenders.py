@@ -61,7 +61,8 @@ class Contender:
 
     @property
     def is_thread_safe(self) -> bool:
-        return self.is_ours and self.seeded(0).estimator.most_at_once != 1
+        """It is not, until it is `seeded`."""
+        return self.is_ours and self.estimator.most_at_once != 1
 
     @property
     def categorical_features(self) -> Any:

@@ -31,7 +31,8 @@ def write_archive(path: Path, entries: Mapping[str, bytes]) -> None:
 
 def _compression(content: bytes) -> int:
     """Fitted weights shrink little, and packing them would take a tenth of a small run."""
-    middle = content[len(content) // 2 :][:_TRIED_BYTES]
+    start = len(content) // 2
+    middle = content[start : start + _TRIED_BYTES]
     is_dense = len(middle) == _TRIED_BYTES and len(zlib.compress(middle, 1)) > 0.7 * len(middle)
     return zipfile.ZIP_STORED if is_dense else zipfile.ZIP_DEFLATED
 

@@ -49,7 +49,9 @@ class Signs:
         shuffled = rng.permutation(len(folds.labeled))
         firsts = np.sort(np.unique(folds.units[shuffled], return_index=True)[1])
         kept = shuffled[firsts][:_MOST_LABELED]
-        in_labeled, in_probe = _without_crowds(rows, folds)
+        same = distinct_rows(rows.matrix[np.concatenate([folds.labeled, folds.probe])])
+        labeled_ids, probe_ids = np.split(same, [len(folds.labeled)])
+        in_labeled, in_probe = _without_crowds(labeled_ids, probe_ids)
         kept = kept[in_labeled[kept]]
         positions = np.concatenate([folds.labeled[kept], folds.probe[in_probe]])
         is_labeled = np.arange(len(positions)) < len(kept)
@@ -60,7 +62,7 @@ class Signs:
         distances[fold[:, None] == fold[is_labeled]] = np.inf
         ease = np.column_stack([answers.max(axis=1), -distances.min(axis=1)]).round(9)
         # An unlabeled row may have a labeled copy to learn from, and a held-out row never has.
-        single = ~_has_labeled_copy(rows, folds, kept, in_probe)
+        single = ~_has_labeled_copy(labeled_ids, probe_ids, kept, in_probe)
         surer, nearer = _rank_scores(ease[single], is_labeled[single])
         return cls(
             points,
@@ -100,30 +102,23 @@ def _leaves_range(labeled: np.ndarray, others: np.ndarray) -> bool:
 
 
 def _has_labeled_copy(
-    rows: Rows, folds: Folds, kept: np.ndarray, in_probe: np.ndarray
+    labeled: np.ndarray, probe: np.ndarray, kept: np.ndarray, in_probe: np.ndarray
 ) -> np.ndarray:
     """For the kept labeled rows and then the probe: whether another labeled row equals it."""
-    labeled, probe = _identities(rows, folds)
     copies = np.bincount(labeled, minlength=len(labeled) + len(probe))
     return np.concatenate([copies[labeled[kept]] > 1, copies[probe[in_probe]] > 0])
 
 
-def _without_crowds(rows: Rows, folds: Folds) -> tuple[np.ndarray, np.ndarray]:
+def _without_crowds(labeled: np.ndarray, probe: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Which labeled and probe rows to compare: not a labeled row that fills much of the table.
 
     Its labeled copies count as one, so such a row, say a blank one, would seem short of labels.
     """
-    labeled, probe = _identities(rows, folds)
     crowds = np.intersect1d(np.flatnonzero(np.bincount(probe) >= _CROWD * len(probe) + 2), labeled)
     kept = ~np.isin(labeled, crowds), ~np.isin(probe, crowds)
     if min(each.sum() for each in kept) < _FEWEST_COMPARED:
         return np.ones(len(labeled), bool), np.ones(len(probe), bool)
     return kept
-
-
-def _identities(rows: Rows, folds: Folds) -> list[np.ndarray]:
-    identity = distinct_rows(rows.matrix[np.concatenate([folds.labeled, folds.probe])])
-    return np.split(identity, [len(folds.labeled)])
 
 
 def _is_block(folds: Folds) -> bool:
