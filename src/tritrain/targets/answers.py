@@ -1,6 +1,7 @@
 """The names that answers take in a table, and finding those of an earlier run."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -13,6 +14,15 @@ from tritrain.tables.names import (
     predicted_column,
     range_columns,
 )
+
+
+class AnswerCells(NamedTuple):
+    answers: pd.Series
+    beside: list[pd.Series]  # Their confidences, or the low and high ends of their ranges.
+
+    @property
+    def are_amounts(self) -> bool:
+        return len(self.beside) == 2
 
 
 def answer_stem(names: Iterable[str], target: str, task: str = "classes") -> str:
@@ -44,7 +54,9 @@ def earlier_answers(names: Iterable[str], target: str) -> list[str]:
     return answer_names(names, found[0]) if found else []
 
 
-def answer_cells(cells: pd.DataFrame, target: str) -> list[pd.Series] | None:
-    """An earlier run's answers and confidences, or its amounts and their ranges' ends."""
-    found = answer_columns(cells.columns.tolist(), target)
-    return [cells[name] for name in found[1]] if found else None
+def answer_cells(cells: pd.DataFrame, target: str) -> AnswerCells | None:
+    """An earlier run's columns, if the table has a whole set."""
+    if (found := answer_columns(cells.columns.tolist(), target)) is None:
+        return None
+    answers, *beside = (cells[name] for name in found[1])
+    return AnswerCells(answers, beside)

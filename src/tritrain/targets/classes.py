@@ -68,7 +68,7 @@ class Classes(Target):
         """A given label has no confidence, or 1 if it is untested."""
         codes = np.full(len(scores), UNLABELED) if given is None else self.codes(given)
         best, is_kept = scores.argmax(axis=1), (codes >= 0) & (untested is not None)
-        confidence = np.where(is_kept, np.nan, shown_confidence(scores))
+        confidence = np.where(is_kept, np.nan, shown_confidence(scores[np.arange(len(best)), best]))
         filled = np.where(confidence >= options.min_confidence, best, UNLABELED)
         confidence = signed(confidence, list(map(spell, self.classes)), filled)
         if untested is not None:

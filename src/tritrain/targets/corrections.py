@@ -21,10 +21,9 @@ _STEPS, _CHECKS = 10_000, 1_000
 _FEWEST_RENAMED = 20
 
 
-def shown_confidence(probabilities: np.ndarray) -> np.ndarray:
+def shown_confidence(confidence: np.ndarray) -> np.ndarray:
     """Rounded down to four decimals, and never 1."""
-    best = np.asfortranarray(probabilities).max(axis=1)  # NumPy is slow on short rows.
-    return np.minimum(np.floor(best * _STEPS + 1e-7), _STEPS - 1) / _STEPS
+    return np.minimum(np.floor(confidence * _STEPS + 1e-7), _STEPS - 1) / _STEPS
 
 
 def signed(confidence: np.ndarray, answers: Sequence[str], shown: np.ndarray) -> np.ndarray:
@@ -44,10 +43,11 @@ def corrections(cells: pd.DataFrame, target: str) -> pd.Series | None:
     """
     if (found := answer_cells(cells, target)) is None:
         return pd.Series(index=cells.index[:0], dtype=object)
-    answers, labels = found[0], Cells(cells.get(target, pd.Series("", cells.index)))
-    if len(found) > 2:
-        return corrected_amounts(answers, found[1], found[2], labels)
-    typed, stated = map(Cells, found)
+    answers, labels = found.answers, Cells(cells.get(target, pd.Series("", cells.index)))
+    if found.are_amounts:
+        lows, highs = found.beside
+        return corrected_amounts(answers, lows, highs, labels)
+    typed, stated = Cells(answers), Cells(found.beside[0])
     values = pd.to_numeric(pd.Series(stated.spellings).str.replace(",", "."), errors="coerce")
     values = values.where(values.between(0, 1)).to_numpy(float)[stated.distinct[0]]
     was = np.rint(values * _STEPS * _CHECKS) % _CHECKS
@@ -57,10 +57,8 @@ def corrections(cells: pd.DataFrame, target: str) -> pd.Series | None:
         np.array(list(map(bool, each.spellings)), bool)[each.distinct[0]]
         for each in (stated, labels)
     )
-    if (
-        is_known.sum() < np.sum(has_value & (values != 1)) / 2
-    ):  # They were rounded, or another program's.
-        return None
+    if is_known.sum() < np.sum(has_value & (values != 1)) / 2:
+        return None  # They were rounded, or another program's.
     is_changed = (has_value | ~has_label) & (was != now) & (now != _check(""))
     # A class that is gone from the table, with all its rows under one new name, was renamed.
     for check in np.unique(was[is_changed & ~is_known & (was > 0)]):

@@ -130,7 +130,7 @@ class Tags(Target):
         if untested is not None:
             is_kept[labeled[n_unknown == 0]] = True
             shown[is_kept] = has[n_unknown == 0]
-        confidence = np.where(is_kept, np.nan, shown_confidence(found.confidence[:, None]))
+        confidence = np.where(is_kept, np.nan, shown_confidence(found.confidence))
         is_filled = confidence >= options.min_confidence
         sets, codes = distinct_sets(shown)
         cells, texts = self._cells(list(map(self.having, sets)))

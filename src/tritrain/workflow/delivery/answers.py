@@ -103,11 +103,11 @@ class Answerer:
             beside = "range" if target.task == "amounts" else "confidence"
             remarks.append(f"Answers that someone had corrected were kept, with no {beside}.")
         if self.keeps_earlier and (earlier := answer_cells(data, target.name)):
-            differs = differing(earlier[0], answers[predicted_column(stem)])
+            differs = differing(earlier.answers, answers[predicted_column(stem)])
             name = earlier_column(target.name)
-            answers[name] = earlier[0].where(differs, data.get(name))
-            if len(earlier) > 2:  # They may be the user's own, such as a day's low and high.
-                for end, cells in zip(range_columns(name), earlier[1:], strict=True):
+            answers[name] = earlier.answers.where(differs, data.get(name))
+            if earlier.are_amounts:  # They may be the user's own, such as a day's low and high.
+                for end, cells in zip(range_columns(name), earlier.beside, strict=True):
                     answers[end] = data.get(end, cells)
         tally = Tally(
             rows=len(data),

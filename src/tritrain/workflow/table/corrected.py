@@ -16,7 +16,7 @@ def corrected_answers(
     """The labels that were typed over an earlier run's answers in these rows, and notes."""
     if (found := answer_cells(cells, target)) is None:
         return pd.Series(dtype=object), []
-    answers, notes = found[0], []
+    answers, notes = found.answers, []
     if rows.any():
         notes.append(
             f"Answers that were corrected in {answers.name!r} are labels now: {rows.sum():,}. "
@@ -25,7 +25,7 @@ def corrected_answers(
     elif corrections(cells, target) is None:
         lack = (
             "ranges beside {!r} were rounded or are not tritrain's"
-            if len(found) > 2
+            if found.are_amounts
             else "confidences beside {!r} lack their last digits"
         )
         notes.append(
@@ -33,12 +33,12 @@ def corrected_answers(
             f"corrections cannot be told from its own answers. Those that differ from the new ones "
             f"are kept in {earlier_column(target)!r}: copy any that are yours into {target!r}."
             + " The ranges are kept beside them."
-            * (len(found) > 2)
+            * found.are_amounts
         )
     is_given = (
         differing(answers, cells[target])
         & differing(cells[target], answers)
-        & found[1].map(spell).eq("")
+        & found.beside[0].map(spell).eq("")
     )
     if is_given.any():
         notes.append(
@@ -46,6 +46,6 @@ def corrected_answers(
             f"{is_given.sum():,}. Those in {target!r} count, so correct a given label there."
         )
     corrected, labels = answers[rows].astype(object), cells[target][rows]
-    if len(found) > 2:  # An amount that became a label in an earlier run keeps its spelling.
+    if found.are_amounts:  # An amount that became a label in an earlier run keeps its spelling.
         corrected = corrected.mask(are_same_amounts(corrected, labels), labels)
     return corrected, notes

@@ -64,7 +64,7 @@ def labels_in(
         row_numbers=table.row_numbers,
         n_rows=n_rows,
         named=named,
-        was_amounts=_has_own_ranges(table.cells, target),
+        was_amounts=not options.task and _has_own_ranges(table.cells, target),
         table_decimal=lambda: _decimal_beside(table.cells.drop(columns=target)),
     )
 
@@ -72,9 +72,10 @@ def labels_in(
 def _has_own_ranges(cells: pd.DataFrame, target: str) -> bool:
     """Whether an earlier run answered with amounts."""
     found = answer_cells(cells, target)
-    if found is None or len(found) < 3 or not has_label(found[1], ColumnOptions()).any():
+    if found is None or not found.are_amounts:
         return False
-    return corrections(cells, target) is not None
+    has_ranges = has_label(found.beside[0], ColumnOptions()).any()
+    return bool(has_ranges) and corrections(cells, target) is not None
 
 
 def _decimal_beside(cells: pd.DataFrame) -> str | None:

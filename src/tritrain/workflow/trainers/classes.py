@@ -135,7 +135,7 @@ class ClassTrainer(Trainer):
             found = run(withheld=audit[self.labels.is_labeled[audit]])
             # A row that was skipped may have been skipped for being hard, so it counts as wrong.
             is_wrong = found.probabilities[audit].argmax(axis=1) != self.labels.codes[audit]
-            confidence = shown_confidence(found.probabilities)
+            confidence = shown_confidence(found.probabilities.max(axis=1))
             promise = self._promise(audit, is_wrong, confidence, max_error)
         target, codes = self.labels.target, self.labels.codes
         transduction = np.where(codes >= 0, codes, found.probabilities.argmax(axis=1))

@@ -145,7 +145,7 @@ class TagTrainer(Trainer):
             scores, is_wrong = TagScores.of(found.scores), ~is_labeled  # As is a skipped row.
             truth = labels.sets[labels.codes[audit[is_labeled]]]
             is_wrong[is_labeled] = (scores.chosen[audit[is_labeled]] != truth).any(axis=1)
-            confidence = shown_confidence(scores.confidence[:, None])
+            confidence = shown_confidence(scores.confidence)
             promise = self._promise(audit, is_wrong, confidence, max_error)
         fit, places = found.fit, np.arange(len(target.tags))
         model = TagModel(
