@@ -48,6 +48,7 @@ class Run(NamedTuple):
 
 
 Outcome = list[float] | str  # The contest's metrics, or what went wrong.
+Batch = tuple[Problem, Protocol, int, dict[Run, Contender]]  # With its repeat.
 
 
 @dataclass(frozen=True)
@@ -93,12 +94,14 @@ class Experiment:
         report = progress or (lambda done, total: None)
         report(len(outcomes), len(runs))
         batches = list(self._batches(run for run in runs if run not in outcomes))
+        n_threads = 1
         if len(batches) == 1 and n_jobs is not None:  # Another process would only start slowly.
-            batches[0][2]["n_threads"], n_jobs = joblib.effective_n_jobs(n_jobs), 1
+            n_threads, n_jobs = joblib.effective_n_jobs(n_jobs), 1
+        jobs = (joblib.delayed(_run_batch)(*batch, n_threads=n_threads) for batch in batches)
         for finished in (
             workers.map(partial(_call, batches), range(len(batches)), are_small=True)
             if workers
-            else joblib.Parallel(n_jobs, return_as="generator_unordered")(batches)
+            else joblib.Parallel(n_jobs, return_as="generator_unordered")(jobs)
         ):
             outcomes |= finished
             if store is not None:  # A failure is not kept, so that it is tried again.
@@ -143,7 +146,7 @@ class Experiment:
         methods = {each.name: joblib.hash((each, versions)) for each in self.contenders}
         return {r: f"{tables[r.table]} {methods[r.method]} {r.size} {r.repeat}" for r in runs}
 
-    def _batches(self, runs: Iterable[Run]) -> Iterator[Any]:
+    def _batches(self, runs: Iterable[Run]) -> Iterator[Batch]:
         """A repeat's runs share their encoded rows. On a large table each method goes alone."""
         problems = {problem.name: problem for problem in self.problems}
         contenders = {contender.name: contender for contender in self.contenders}
@@ -153,12 +156,12 @@ class Experiment:
             batches[run.table, run.repeat, is_large[run.table] and run.method].append(run)
         for (table, repeat, _), batch in batches.items():
             work = {run: contenders[run.method] for run in batch}
-            yield joblib.delayed(_run_batch)(problems[table], self.protocol, repeat, work)
+            yield problems[table], self.protocol, repeat, work
 
 
-def _call(batches: list[Any], number: int) -> dict[Run, Outcome]:
+def _call(batches: list[Batch], number: int) -> dict[Run, Outcome]:
     """By number, so that the tables travel once and not with each batch."""
-    return _run_batch(*batches[number][1])
+    return _run_batch(*batches[number])
 
 
 def _row(run: Run, n_labels: int, outcome: Outcome, metrics: Sequence[str]) -> dict[str, Any]:
