@@ -78,10 +78,8 @@ class Contender:
 
     def fitted(self, train: Rows, y: np.ndarray, is_labeled: np.ndarray) -> Any:
         """A copy of an outside estimator."""
-        seen, estimator = (
-            np.flatnonzero(self.semi_supervised | is_labeled),
-            _changed(self.estimator, {}),
-        )
+        seen = np.flatnonzero(self.semi_supervised | is_labeled)
+        estimator = _changed(self.estimator, {})
         estimator.fit(self.inputs(train.take(seen), train), y[seen])
         return estimator
 

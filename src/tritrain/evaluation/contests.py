@@ -74,10 +74,8 @@ class TagContest(Contest):
     tags: tuple[object, ...]
 
     def answer(self, contender: Contender, fold: Fold) -> np.ndarray:
-        labeled, sample = (
-            np.flatnonzero(fold.is_shown),
-            fold.train.take(fixed_sample(len(fold.train))),
-        )
+        labeled = np.flatnonzero(fold.is_shown)
+        sample = fold.train.take(fixed_sample(len(fold.train)))
         has = fold.truth[labeled, :-1]
         if contender.is_ours:
             found = learn_tags(contender.estimator, fold.train, labeled, has, self.tags)

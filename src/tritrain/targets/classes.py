@@ -125,10 +125,8 @@ def read_classes(
         cells = pd.concat([cells.astype(object), pd.Series(named, dtype=object, name=cells.name)])
     column = Cells(cells)
     subject = "The target" if cells.name is None else f"The target {str(cells.name)!r}"
-    is_mark, noun = (
-        unlabeled_spellings(column, options.unlabeled),
-        "tag" if options.task == "tags" else "class",
-    )
+    is_mark = unlabeled_spellings(column, options.unlabeled)
+    noun = "tag" if options.task == "tags" else "class"
     groups = group_spellings(column, ~is_mark, options.label_case)
     is_categorical = name_key(cells.name) in map(name_key, options.categorical)
     if not (named or is_categorical or options.task):

@@ -143,10 +143,8 @@ class Labeler:
                 "set_labels takes a Series or a dict, from a row's index to its label."
             )
         target, column = self.state.labels.target, self.state.table.cells[self.target]
-        keys, values = (
-            list(labels.keys()),
-            label_cells([v for _, v in labels.items()], target, column),
-        )
+        keys = list(labels.keys())
+        values = label_cells([v for _, v in labels.items()], target, column)
         positions = self.source.positions(keys)
         cells = pd.Series(values, positions, object)
         state = self.state.with_edits(self.state.edits.updated(cells, vouch))

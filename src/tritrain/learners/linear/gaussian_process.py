@@ -195,11 +195,9 @@ def _fit_features(
         columns = [_dense(block[part][:, k]) for block, k in zip(blocks, kept, strict=True)]
         return np.hstack(columns) * scales / noises[part, None] ** 0.5
 
-    normal, side, scaled = (
-        np.zeros((len(scales),) * 2),
-        np.zeros(len(scales)),
-        targets / noises**0.5,
-    )
+    normal = np.zeros((len(scales),) * 2)
+    side = np.zeros(len(scales))
+    scaled = targets / noises**0.5
     for part in parts:
         rows = design(part)
         normal += rows.T @ rows

@@ -81,10 +81,8 @@ class CoRegRules:
         assert isinstance(teacher, NeighborMean)
         if not size:
             return Decision(outcome="no unlabeled row was left")
-        pool, offered = (
-            task.rng.choice(self._left, size, replace=False),
-            len(state.pseudo_labels) + size,
-        )
+        pool = task.rng.choice(self._left, size, replace=False)
+        offered = len(state.pseudo_labels) + size
         answers, gains = teacher.gains(task.rows.take(pool))
         gains = (gains / self._variance).round(9)
         if gains.max() <= 0:

@@ -72,12 +72,10 @@ class Selection:
     def __init__(
         self, task: Task, geometry: Geometry, diffusion: DiffusionMap, mixtures: Mixtures
     ) -> None:
-        self.task, self.geometry, self.diffusion, self.mixtures = (
-            task,
-            geometry,
-            diffusion,
-            mixtures,
-        )
+        self.task = task
+        self.geometry = geometry
+        self.diffusion = diffusion
+        self.mixtures = mixtures
         self.tested, labels = tested(task), task.labeled.labels
         self.targets = np.eye(task.n_classes)[self.tested.labels]
         self.folds = np.argsort(np.argsort(labels, kind="stable")) % _FOLDS

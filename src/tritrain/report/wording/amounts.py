@@ -75,10 +75,8 @@ class AmountWording(Wording):
     def measured(self) -> str:
         if not (found := self.summary["error"]):
             return ""
-        rows, held = (
-            count(self.summary["labeled"], "labeled row"),
-            percent(self.summary["in_range"]),
-        )
+        rows = count(self.summary["labeled"], "labeled row")
+        held = percent(self.summary["in_range"])
         error = self.with_interval(found)
         return f"On the file's {rows}, they are off by {error}, and {held} lie in their ranges."
 

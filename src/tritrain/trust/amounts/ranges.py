@@ -52,10 +52,8 @@ class Ranges:
     ) -> Self:
         """`usual` are the sizes for the table's rows, and `amounts` are its labels."""
         low, high = float(np.nanmin(amounts)), float(np.nanmax(amounts))
-        width, largest = (
-            2 * span * float(np.sqrt(np.median(usual) * usual.mean())),
-            max(abs(low), abs(high)),
-        )
+        width = 2 * span * float(np.sqrt(np.median(usual) * usual.mean()))
+        largest = max(abs(low), abs(high))
         decimals = notation.usual_decimals(choose_decimals(notation.decimals, width, largest))
         step = 10.0**-decimals
         floor = step * np.ceil(low * _FLOOR_SHARE / step) if low >= 0 else -np.inf

@@ -71,10 +71,8 @@ class Sizes:
             np.quantile(remote, 0.9),
         )
         extent = Extent(*map(float, ends))
-        (signs, beyond), columns = (
-            extent.signs(answers, remote),
-            rows.scaled.clip(-_BOUNDED, _BOUNDED),
-        )
+        signs, beyond = extent.signs(answers, remote)
+        columns = rows.scaled.clip(-_BOUNDED, _BOUNDED)
         usual_slopes = _USUAL_SLOPES * [amounts.min() >= 0 or amounts.max() <= 0, 1, 1]
         expected = signs @ usual_slopes + beyond
         base = np.log(usual) - expected.mean()

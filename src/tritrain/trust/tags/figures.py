@@ -106,12 +106,10 @@ def _rates(tested: Tested, unlabeled: TagScores, tags: slice) -> TagRates:
 
 def _f1(tested: Tested, unlabeled: TagScores) -> Interval | None:
     """Among the tags that were given and those that are true, the share that is both."""
-    chances, chosen, said, has = (
-        unlabeled.chances,
-        unlabeled.chosen,
-        tested.scores.chosen,
-        tested.has,
-    )
+    chances = unlabeled.chances
+    chosen = unlabeled.chosen
+    said = tested.scores.chosen
+    has = tested.has
     rows = np.append(np.nonzero(said)[0], np.nonzero(has)[0])
     right = np.append(has[said], said[has])
     return _ratio(tested, 2 * chances[chosen].sum(), chances.sum() + chosen.sum(), rows, right)
@@ -140,10 +138,8 @@ def _share(
     def two(scores: TagScores) -> np.ndarray:
         return np.column_stack([1 - scores.chances[:, tag], scores.chances[:, tag]])
 
-    answers, labels = (
-        two(tested.scores)[tested.is_random],
-        tested.has[tested.is_random, tag].astype(int),
-    )
+    answers = two(tested.scores)[tested.is_random]
+    labels = tested.has[tested.is_random, tag].astype(int)
     if not are_sample:
         return counts.model_based(two(unlabeled), answers, labels, len(tested.has))[:, 1]
     units = np.unique(tested.units[tested.is_random], return_inverse=True)[1]

@@ -65,10 +65,8 @@ class Writer(BlockWriter):
         added = {column: placement.named[column] for column in placement.added}
         growth = growing.Growth(added, table.top, max([int(table.rows[-1]), *ends]))
 
-        styles, formats = (
-            PlainStyles(companions.package.styles),
-            self._formats(table, placement, companions),
-        )
+        styles = PlainStyles(companions.package.styles)
+        formats = self._formats(table, placement, companions)
         rows = RowEditor(table, placement, styles, growth.bottom, formats)
         with companions.package.open(companions.part) as source:
             rows.edit(source, sink, self._changes(table, placement), self._widths(placement))
@@ -88,10 +86,8 @@ class Writer(BlockWriter):
         self, table: SheetTable, placement: Placement, companions: Companions
     ) -> dict[int, str]:
         """Answered amounts are shown as their target's are."""
-        own, answers = (
-            dict(zip(table.header, table.columns, strict=True)),
-            amount_columns(self._written),
-        )
+        own = dict(zip(table.header, table.columns, strict=True))
+        answers = amount_columns(self._written)
         for target in own.keys() & answers.values():
             with companions.package.open(companions.part) as source:
                 if style := number_style(source, table, own[target]):
